@@ -1,0 +1,1 @@
+"""Times QDialect beside other runtimes. Run it as `./dev bench`."""

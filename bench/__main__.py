@@ -1,0 +1,56 @@
+"""Checks QDialect's outputs, then times it beside ONNX Runtime and prints Markdown tables."""
+
+import argparse
+import math
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from bench import report, timing
+from bench.check import check
+from bench.host import describe_cpu
+from bench.workloads import prepare
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="./dev bench",
+        description=__doc__,
+        formatter_class=argparse.ArgumentDefaultsHelpFormatter,
+    )
+    parser.add_argument("--rounds", type=int, default=5, help="processes for each figure")
+    parser.add_argument("--seconds", type=float, default=2.0, help="timed seconds in each process")
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2], help="thread counts")
+    parser.add_argument("--target", default="host", help="QDialect's target; peers use the host")
+    args = parser.parse_args()
+    if not all(0 < value < math.inf for value in (args.rounds, args.seconds, *args.threads)):
+        parser.error("--rounds, --seconds and --threads must be positive")
+    args.threads = sorted(set(args.threads))
+    return args
+
+
+def main() -> None:
+    args = parse_arguments()
+    engines = timing.engine_commands(args.target)
+    peers = [engine for engine in engines if engine != timing.QDIALECT]
+
+    with tempfile.TemporaryDirectory() as folder:
+        workloads = prepare(Path(folder))
+        print("Checking the outputs", file=sys.stderr)
+        scores = {each.name: check(each, args.threads, args.target) for each in workloads}
+        timings = timing.measure(engines, workloads, args.threads, args.rounds, args.seconds)
+
+    print(
+        f"CPU: {describe_cpu()}. Target: {args.target}. ONNX Runtime {version('onnxruntime')}.",
+        "Signal-to-noise ratio of the output, against ONNX Runtime's unoptimized run:",
+        report.accuracy_table(scores),
+        f"Batch 1; median (lowest to highest) over {args.rounds} rounds of {args.seconds:g} s:",
+        report.latency_table(timings, workloads, args.threads, peers),
+        report.sign_table(timings, workloads, args.threads),
+        sep="\n\n",
+    )
+
+
+if __name__ == "__main__":
+    main()
