@@ -1,0 +1,44 @@
+//===- Passes.td - Code generation for CPUs ----------------*- tablegen -*-===//
+
+include "mlir/Pass/PassBase.td"
+
+class CpuPass<string name, string operation> : Pass<name, operation> {
+  let options = [
+    Option<"target", "target", "std::string", "\"host\"",
+           "`host` or an LLVM CPU name">
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
+def PackWeightsPass : CpuPass<"q-cpu-pack-weights", "::mlir::ModuleOp"> {
+  let summary = "Lays weights out in the order that a register tile reads them";
+  let description = [{
+    Constant weights are packed now, and others by a new kernel at run time. The
+    contraction's kernel takes the packed form and unpacks it with a
+    `linalg.generic`, so it still computes the same under any schedule.
+  }];
+}
+
+def ScheduleContractionsPass
+    : CpuPass<"q-cpu-schedule-contractions", "::mlir::func::FuncOp"> {
+  let summary = "Lowers contractions with packed weights to register tiles";
+  let description = [{
+    The kernel becomes an `scf.forall` over blocks of pixels and filters. Each
+    task stages the input that it needs, sums tiles in registers with the
+    target's dot instruction, and applies the kernel's tail to each tile.
+  }];
+}
+
+def ScheduleVectorsPass
+    : CpuPass<"q-cpu-schedule-vectors", "::mlir::func::FuncOp"> {
+  let summary = "Lowers the other kernels to parallel vector loops";
+  let description = [{
+    The result is tiled into tasks, and each vector of it is computed from the
+    kernel's arguments with no buffer in between. Vectors run along the axis on
+    which that takes the fewest operations.
+  }];
+}

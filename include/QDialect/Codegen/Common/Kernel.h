@@ -1,0 +1,52 @@
+//===- Kernel.h - A kernel that awaits its schedule -------------*- C++ -*-===//
+
+#ifndef QDIALECT_CODEGEN_COMMON_KERNEL_H
+#define QDIALECT_CODEGEN_COMMON_KERNEL_H
+
+#include "QDialect/Support/Size.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace mlir::q {
+
+/// A kernel as `--q-bufferize-calls` leaves it: tensor operations between
+/// buffers. A schedule builds loops that write the result, then calls `finish`.
+class Kernel {
+public:
+  /// Null unless `ElementReader` can compute the function's result.
+  static std::unique_ptr<Kernel> get(func::FuncOp function);
+
+  /// Starts out at the kernel's end.
+  ImplicitLocOpBuilder &builder() { return b; }
+  Value getResult() { return store.getSource(); }
+  Value getDestination() { return store.getDest(); }
+
+  // These build at the top of the kernel, and only once.
+
+  /// The sizes of a tensor or a buffer.
+  SmallVector<Size> getShape(Value shaped);
+  /// A buffer's elements along one axis.
+  Value flatten(Value buffer);
+  /// The element of a buffer of rank 0.
+  Value loadScalar(Value buffer);
+
+  /// Erases the tensor operations.
+  LogicalResult finish();
+
+private:
+  explicit Kernel(bufferization::MaterializeInDestinationOp store)
+      : store(store), b(store.getLoc(), store) {}
+
+  bufferization::MaterializeInDestinationOp store;
+  ImplicitLocOpBuilder b;
+  DenseMap<Value, SmallVector<Size>> shapes;
+  DenseMap<Value, Value> flattened;
+  DenseMap<Value, Value> scalars;
+};
+
+/// The buffer that holds `tensor`, if the kernel does not compute it.
+Value getArgumentBuffer(Value tensor);
+
+} // namespace mlir::q
+
+#endif // QDIALECT_CODEGEN_COMMON_KERNEL_H

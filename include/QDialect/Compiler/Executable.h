@@ -1,0 +1,47 @@
+//===- Executable.h - A model compiled for this process ---------*- C++ -*-===//
+
+#ifndef QDIALECT_COMPILER_EXECUTABLE_H
+#define QDIALECT_COMPILER_EXECUTABLE_H
+
+#include "QDialect/Compiler/Model.h"
+#include "QDialect/Compiler/Pipelines.h"
+#include "QDialect/Runtime.h"
+
+namespace mlir::q {
+
+struct CompileOptions {
+  /// "host" or an LLVM CPU name.
+  std::string target = "host";
+  /// Runs the target's schedule on this CPU, without the instructions it lacks.
+  bool emulate = false;
+  /// Whether `--q-optimize` runs first.
+  bool optimize = true;
+  bool channelsLast = true;
+  Schedule schedule = Schedule::Tiles;
+  /// 0 for one on each available CPU.
+  int threads = 0;
+};
+
+/// Machine code and weights, with the threads and memory for one run at a time.
+class Executable {
+public:
+  /// Consumes the model, so that the compiler's memory is released.
+  static llvm::Expected<Executable> compile(Model model,
+                                            const CompileOptions &options);
+
+  const Signature &getSignature() const { return signature; }
+  llvm::Expected<SmallVector<Tensor>> run(ArrayRef<Tensor> inputs);
+
+private:
+  Executable() = default;
+
+  Signature signature;
+  Tensor weights;
+  std::shared_ptr<QrtEntry *> entry;
+  std::unique_ptr<QrtContext, void (*)(QrtContext *)> context{
+      nullptr, qrtDestroyContext};
+};
+
+} // namespace mlir::q
+
+#endif // QDIALECT_COMPILER_EXECUTABLE_H

@@ -1,0 +1,45 @@
+//===- Model.h - A model in the q dialect -----------------------*- C++ -*-===//
+
+#ifndef QDIALECT_COMPILER_MODEL_H
+#define QDIALECT_COMPILER_MODEL_H
+
+#include "QDialect/Compiler/Signature.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace mlir::q {
+
+/// A module whose `@main` is the model, with the context that it lives in.
+class Model {
+public:
+  /// Reads `q` IR from a file named *.mlir or *.mlirbc, and ONNX from any
+  /// other.
+  static llvm::Expected<Model> load(StringRef path);
+
+  ModuleOp getModule() const { return *module; }
+  func::FuncOp getMain() const;
+  const Signature &getSignature() const { return signature; }
+  /// The locations of the model's nodes as it was read, in order.
+  ArrayRef<Location> getNodes() const { return nodes; }
+
+  /// Runs the passes that `build` adds.
+  llvm::Error transform(function_ref<void(OpPassManager &)> build);
+  /// Runs the evaluator. The results must not outlive the model or the inputs.
+  llvm::Expected<SmallVector<Tensor>> evaluate(ArrayRef<Tensor> inputs) const;
+
+private:
+  Model();
+  llvm::Error parse(std::unique_ptr<llvm::MemoryBuffer> file);
+
+  std::unique_ptr<MLIRContext> context;
+  OwningOpRef<ModuleOp> module;
+  Signature signature;
+  SmallVector<Location> nodes;
+};
+
+/// Prints the context's warnings, with the node that each is about.
+void printWarnings(MLIRContext &context);
+
+} // namespace mlir::q
+
+#endif // QDIALECT_COMPILER_MODEL_H

@@ -1,0 +1,58 @@
+//===- Pipelines.h - From q to LLVM, in three stages ------------*- C++ -*-===//
+
+#ifndef QDIALECT_COMPILER_PIPELINES_H
+#define QDIALECT_COMPILER_PIPELINES_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::q {
+
+/// How far kernels are tuned. Each level is an oracle for the ones above it.
+enum class Schedule : uint8_t {
+  /// Register tiles for contractions, and vector loops for the rest.
+  Tiles,
+  /// Vector loops for everything.
+  Vectors,
+  /// Upstream's scalar loops, on one thread.
+  Loops
+};
+
+/// The spellings of `Schedule`, for a command-line option.
+llvm::cl::ValuesClass getScheduleValues();
+
+struct ToLinalgOptions : PassPipelineOptions<ToLinalgOptions> {
+  Option<bool> channelsLast{
+      *this, "channels-last",
+      llvm::cl::desc("Run convolutions with channels last"),
+      llvm::cl::init(true)};
+};
+
+struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
+  Option<std::string> target{*this, "target",
+                             llvm::cl::desc("`host` or an LLVM CPU name"),
+                             llvm::cl::init("host")};
+  Option<bool> optimize{*this, "optimize",
+                        llvm::cl::desc("Run --q-optimize first"),
+                        llvm::cl::init(true)};
+  Option<bool> channelsLast{
+      *this, "channels-last",
+      llvm::cl::desc("Run convolutions with channels last"),
+      llvm::cl::init(true)};
+  Option<Schedule> schedule{
+      *this, "schedule", llvm::cl::desc("How far kernels are tuned"),
+      llvm::cl::init(Schedule::Tiles), getScheduleValues()};
+};
+
+/// `--q-optimize`: folds constants and fuses Q/DQ. Knows no target or layout.
+void buildOptimizePipeline(OpPassManager &pm);
+
+/// `--q-to-linalg`: from `q` to kernels in upstream's dialects, for any target.
+void buildToLinalgPipeline(OpPassManager &pm, const ToLinalgOptions &options);
+
+/// `--q-to-llvm`: from `q`, or from either stage above, to a CPU.
+void buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options);
+
+} // namespace mlir::q
+
+#endif // QDIALECT_COMPILER_PIPELINES_H

@@ -1,0 +1,57 @@
+//===- Passes.td - Passes from one dialect to another ------*- tablegen -*-===//
+
+include "mlir/Pass/PassBase.td"
+
+def ConvertQToLinalgPass : Pass<"convert-q-to-linalg", "::mlir::ModuleOp"> {
+  let summary = "Lowers the q dialect to linalg, tensor and arith";
+  let description = [{
+    Target-free. Integers lose their signs, which move to the operations, and an
+    `i1` becomes a byte. `--q-decompose` and `--q-fold-zero-points` must have run.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::math::MathDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def LowerTasksPass : Pass<"q-lower-tasks", "::mlir::ModuleOp"> {
+  let summary = "Turns each `scf.forall` into a launch on the thread pool";
+  let description = [{
+    The loop's body becomes a function, and the buffers that it allocates become
+    parts of its thread's scratch memory. Every function gains the runtime's
+    context as its first argument.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
+def LowerEntryPass : Pass<"q-lower-entry", "::mlir::ModuleOp"> {
+  let summary = "Gives each public function the signature of `QrtEntry`";
+  let description = [{
+    `@main` becomes `@q_main`. Its arena comes from the context, and a failed
+    check returns its message. `--q-lower-tasks` must have run.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::LLVM::LLVMDialect"
+  ];
+}
+
+def ConvertKernelsToLLVMPass
+    : Pass<"convert-q-kernels-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Lowers loops, vectors and arithmetic to the LLVM dialect";
+  let description = [{
+    Upstream's conversions, after `exp`, `erf` and `tanh` on `f32` have become
+    polynomials that vectorize. Functions are marked with the target's CPU.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", "\"host\"",
+           "`host` or an LLVM CPU name">
+  ];
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"
+  ];
+}

@@ -1,0 +1,63 @@
+//===- ContractionOps.td - Sums of products ----------------*- tablegen -*-===//
+
+def Q_FactorTensor : RankedTensorOf<[Q_Float, I8, UI8]>;
+
+class Q_ContractionOp<string mnemonic>
+    : Q_ShapedOp<mnemonic, [AttrSizedOperandSegments]> {
+  dag factors = (ins Q_FactorTensor:$input, Q_FactorTensor:$weights,
+                     Optional<Q_ByteTensor>:$input_zero_point,
+                     Optional<Q_ByteTensor>:$weight_zero_point);
+  let results = (outs RankedTensorOf<[Q_Float, I32]>:$result);
+  let assemblyFormat = [{
+    $input (`minus` $input_zero_point^ `:` type($input_zero_point))? `,`
+    $weights (`minus` $weight_zero_point^ `:` type($weight_zero_point))?
+    attr-dict `:` `(` type($input) `,` type($weights) `)` `->` type($result)
+  }];
+  let hasCanonicalizer = 1;
+}
+
+def Q_MatMulOp : Q_ContractionOp<"matmul"> {
+  let summary = "Multiplies matrices";
+  let description = [{
+    `result[..., m, n] = sum over k of input[..., m, k] * weights[..., k, n]`.
+    The weights are one matrix, or have the input's leading sizes.
+
+    Floats give floats of the same type. 8-bit integers of any signs give an
+    exact `i32`, after their zero points, if any, have been subtracted. The
+    input's zero point is a scalar. That of the weights is a scalar or has one
+    entry per column.
+
+    ```mlir
+    %y = q.matmul %x minus %z : tensor<ui8>, %w
+        : (tensor<?x8xui8>, tensor<8x4xi8>) -> tensor<?x4xi32>
+    ```
+  }];
+  let arguments = factors;
+  let extraClassDeclaration = [{
+    /// The axis on which the weights, and the result, list output channels.
+    int64_t getWeightChannelAxis() { return getWeights().getType().getRank() - 1; }
+    int64_t getResultChannelAxis() { return getInput().getType().getRank() - 1; }
+  }];
+}
+
+def Q_ConvOp : Q_ContractionOp<"conv"> {
+  let summary = "Convolves over any number of spatial axes";
+  let description = [{
+    The input is `[batch, channels, spatial...]` and the weights are
+    `[filters, channels / groups, window...]`. With `channels_last`, the second
+    axis of both, and of the result, comes last instead. `pads` lists all begins
+    and then all ends, and padding adds nothing to a sum.
+
+    Types and zero points are as in `q.matmul`, with filters for columns.
+  }];
+  let arguments = !con(factors, (ins
+      Q_Steps:$strides, Q_Steps:$dilations, Q_Amounts:$pads,
+      DefaultValuedAttr<ConfinedAttr<I64Attr, [IntPositive]>, "1">:$groups,
+      UnitAttr:$channels_last));
+  let extraClassDeclaration = [{
+    Window getWindow();
+    /// The axis on which the weights, and the result, list output channels.
+    int64_t getWeightChannelAxis() { return 0; }
+    int64_t getResultChannelAxis() { return getWindow().getChannelAxis(); }
+  }];
+}

@@ -1,0 +1,151 @@
+//===- DataOps.td - Making and moving elements -------------*- tablegen -*-===//
+
+def Q_ConstantOp : Q_Op<"constant",
+    [ConstantLike, AllTypesMatch<["value", "result"]>]> {
+  let summary = "A tensor known at compile time";
+  let description = [{
+    Small values are `dense` attributes. Large ones are `dense_resource`
+    attributes: raw little-endian bytes in row-major order, one byte per `i1`.
+  }];
+  let arguments = (ins ElementsAttr:$value);
+  let results = (outs Q_Tensor:$result);
+  let assemblyFormat = "attr-dict $value";
+  let hasFolder = 1;
+  let hasVerifier = 1;
+}
+
+def Q_DimOp : Q_Op<"dim"> {
+  let summary = "The size of one axis";
+  let arguments = (ins Q_Tensor:$input, Q_Axis:$axis);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$input `,` $axis attr-dict `:` type($input)";
+  let hasFolder = 1;
+  let hasVerifier = 1;
+}
+
+def Q_FromSizesOp : Q_ShapedOp<"from_sizes"> {
+  let summary = "Lists sizes in a tensor, for models that compute with them";
+  let arguments = (ins Variadic<Index>:$sizes);
+  let results = (outs RankedTensorOf<[I64]>:$result);
+  let assemblyFormat = "`[` $sizes `]` attr-dict `:` type($result)";
+  let hasVerifier = 0;
+}
+
+class Q_MovementOp<string mnemonic, list<Trait> traits = []>
+    : Q_ShapedOp<mnemonic, !listconcat(
+          [Q_MovesData, AllElementTypesMatch<["input", "result"]>], traits)> {
+  let results = (outs Q_Tensor:$result);
+  string types = " attr-dict `:` type($input) `->` type($result)";
+  string mixedSizes = [{
+    SmallVector<OpFoldResult> getMixedSizes() {
+      return getMixedValues(getStaticSizes(), getSizes(), getContext());
+    }
+  }];
+  let hasFolder = 1;
+}
+
+def Q_ReshapeOp : Q_MovementOp<"reshape"> {
+  let summary = "Gives the same elements, in the same order, another shape";
+  let description = [{
+    ```mlir
+    %y = q.reshape %x [%n, 8] : tensor<?x8x1xf32> -> tensor<?x8xf32>
+    ```
+  }];
+  let arguments = (ins Q_Tensor:$input, Variadic<Index>:$sizes,
+                       DenseI64ArrayAttr:$static_sizes);
+  let assemblyFormat =
+      "$input custom<DynamicIndexList>($sizes, $static_sizes)" # types;
+  let extraClassDeclaration = mixedSizes;
+}
+
+def Q_TransposeOp : Q_MovementOp<"transpose"> {
+  let summary = "Reorders axes";
+  let description = [{
+    Axis `i` of the result is axis `permutation[i]` of the input.
+  }];
+  let arguments = (ins Q_Tensor:$input, DenseI64ArrayAttr:$permutation);
+  let assemblyFormat = "$input $permutation" # types;
+  let hasCanonicalizer = 1;
+}
+
+def Q_BroadcastOp : Q_MovementOp<"broadcast"> {
+  let summary = "Repeats a tensor along new axes";
+  let description = [{
+    Axis `i` of the input becomes axis `axes[i]` of the result and keeps its
+    size. `axes` is sorted.
+
+    ```mlir
+    %y = q.broadcast %b [1] to [%n, 8, 7] : tensor<8xf32> -> tensor<?x8x7xf32>
+    ```
+  }];
+  let arguments = (ins Q_Tensor:$input, DenseI64ArrayAttr:$axes,
+                       Variadic<Index>:$sizes, DenseI64ArrayAttr:$static_sizes);
+  let assemblyFormat =
+      "$input $axes `to` custom<DynamicIndexList>($sizes, $static_sizes)" # types;
+  let extraClassDeclaration = mixedSizes;
+}
+
+def Q_SliceOp : Q_MovementOp<"slice", [AttrSizedOperandSegments]> {
+  let summary = "Takes evenly spaced elements on each axis";
+  let description = [{
+    `result[i] = input[offset + i * stride]` on each axis. The three lists are
+    offsets, sizes and strides. A stride may be negative.
+
+    ```mlir
+    %y = q.slice %x [0, 6] [%n, 3] [1, -2] : tensor<?x8xf32> -> tensor<?x3xf32>
+    ```
+  }];
+  let arguments = (ins Q_Tensor:$input, Variadic<Index>:$offsets,
+                       Variadic<Index>:$sizes, DenseI64ArrayAttr:$static_offsets,
+                       DenseI64ArrayAttr:$static_sizes,
+                       DenseI64ArrayAttr:$strides);
+  let assemblyFormat = [{
+    $input custom<DynamicIndexList>($offsets, $static_offsets)
+    custom<DynamicIndexList>($sizes, $static_sizes) $strides
+  }] # types;
+  let extraClassDeclaration = mixedSizes # [{
+    SmallVector<OpFoldResult> getMixedOffsets() {
+      return getMixedValues(getStaticOffsets(), getOffsets(), getContext());
+    }
+  }];
+}
+
+def Q_PadOp : Q_MovementOp<"pad", [SameOperandsAndResultElementType]> {
+  let summary = "Surrounds a tensor with a value";
+  let description = [{
+    ```mlir
+    %y = q.pad %x, %zero low [0, 1] high [0, 2] : tensor<?x8xf32> -> tensor<?x11xf32>
+    ```
+  }];
+  let arguments = (ins Q_Tensor:$input, 0DTensorOf<[Q_Number, I1]>:$value,
+                       Q_Amounts:$low, Q_Amounts:$high);
+  let assemblyFormat = [{
+    $input `,` $value `low` $low `high` $high attr-dict `:` type($input) `->`
+    type($result) `` custom<ScalarOf>(ref(type($input)), type($value))
+  }];
+}
+
+def Q_GatherOp : Q_MovementOp<"gather"> {
+  let summary = "Picks entries of one axis by index";
+  let description = [{
+    `result[a..., i..., b...] = input[a..., indices[i...], b...]`, where `a` has
+    `axis` entries. An index outside the axis reads the nearest end.
+  }];
+  let arguments = (ins Q_Tensor:$input, RankedTensorOf<[I32, I64]>:$indices,
+                       Q_Axis:$axis);
+  let assemblyFormat = [{
+    operands attr-dict `:` functional-type(operands, results)
+  }];
+  let hasFolder = 0;
+}
+
+def Q_ConcatOp : Q_ShapedOp<"concat",
+    [Q_MovesData, SameOperandsAndResultElementType]> {
+  let summary = "Joins tensors along an axis";
+  let arguments = (ins Variadic<Q_Tensor>:$inputs, Q_Axis:$axis);
+  let results = (outs Q_Tensor:$result);
+  let assemblyFormat = [{
+    $inputs attr-dict `:` functional-type(operands, results)
+  }];
+  let hasFolder = 1;
+}

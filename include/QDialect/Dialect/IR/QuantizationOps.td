@@ -1,0 +1,49 @@
+//===- QuantizationOps.td - Between reals and integers -----*- tablegen -*-===//
+
+class Q_QuantizationOp<string mnemonic, Type input, Type stored, Type result,
+                       list<Trait> traits>
+    : Q_ShapedOp<mnemonic, !listconcat(
+          [Q_Pointwise, Q_AxisParametersOpInterface], traits)> {
+  let arguments = (ins input:$input, Q_RealTensor:$scale, stored:$zero_point,
+                       OptionalAttr<Q_Axis>:$axis);
+  let results = (outs result:$result);
+  let assemblyFormat = [{
+    operands attr-dict `:` functional-type(operands, results)
+  }];
+}
+
+def Q_QuantizeOp : Q_QuantizationOp<"quantize", Q_RealTensor, Q_ByteTensor,
+    Q_ByteTensor, [AllElementTypesMatch<["zero_point", "result"]>]> {
+  let summary = "Rounds real numbers to stored integers";
+  let description = [{
+    `result = clamp(round(input / scale) + zero_point)`. The division is a true
+    one, ties round to even, the clamp is to the result type's range, and NaN
+    gives the lowest value. Without `axis`, one scale and zero point serve the
+    whole tensor. With it, one serves each index on that axis.
+
+    ```mlir
+    %y = q.quantize %x, %s, %z {axis = 1}
+        : (tensor<?x3xf32>, tensor<3xf32>, tensor<3xui8>) -> tensor<?x3xui8>
+    ```
+  }];
+}
+
+def Q_DequantizeOp : Q_QuantizationOp<"dequantize", Q_StorageTensor,
+    Q_StorageTensor, Q_RealTensor,
+    [AllElementTypesMatch<["input", "zero_point"]>]> {
+  let summary = "Turns stored integers into the real numbers they stand for";
+  let description = [{
+    `result = float(input - zero_point) * scale`, where the difference cannot
+    overflow. `axis` is as in `q.quantize`.
+  }];
+}
+
+def Q_RequantizeOp : Q_QuantizationOp<"requantize", RankedTensorOf<[I32]>,
+    Q_ByteTensor, Q_ByteTensor,
+    [AllElementTypesMatch<["zero_point", "result"]>]> {
+  let summary = "Rescales integer sums to stored integers";
+  let description = [{
+    `result = clamp(round(float(input) * scale) + zero_point)`. Rounding,
+    clamping and `axis` are as in `q.quantize`.
+  }];
+}

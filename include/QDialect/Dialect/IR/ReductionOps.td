@@ -1,0 +1,57 @@
+//===- ReductionOps.td - From many elements to one ---------*- tablegen -*-===//
+
+def Q_ReductionKind : I32EnumAttr<"ReductionKind", "reduction", [
+    I32EnumAttrCase<"Sum", 0, "sum">,
+    I32EnumAttrCase<"Mean", 1, "mean">,
+    I32EnumAttrCase<"Max", 2, "max">,
+    I32EnumAttrCase<"Min", 3, "min">]> {
+  let cppNamespace = "::mlir::q";
+}
+
+def Q_ReduceOp : Q_ShapedOp<"reduce", [SameOperandsAndResultElementType]> {
+  let summary = "Reduces along axes, which the result lacks";
+  let description = [{
+    `axes` is sorted. `mean` is for floats. `max` and `min` pass NaN on, and of
+    nothing give the type's lowest and highest value.
+
+    ```mlir
+    %y = q.reduce mean %x [2, 3] : tensor<?x8x7x7xf32> -> tensor<?x8xf32>
+    ```
+  }];
+  let arguments = (ins Q_ReductionKind:$kind, Q_NumberTensor:$input,
+                       DenseI64ArrayAttr:$axes);
+  let results = (outs Q_NumberTensor:$result);
+  let assemblyFormat = [{
+    $kind $input $axes attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
+def Q_PoolOp : Q_ShapedOp<"pool", [SameOperandsAndResultElementType]> {
+  let summary = "Reduces each channel over a sliding window";
+  let description = [{
+    Layout and attributes are as in `q.conv`, and kinds as in `q.reduce`.
+    Padding takes no part, not even in the count that a `mean` divides by.
+  }];
+  let arguments = (ins Q_ReductionKind:$kind, Q_NumberTensor:$input,
+                       Q_Steps:$window_shape, Q_Steps:$strides,
+                       Q_Steps:$dilations, Q_Amounts:$pads,
+                       UnitAttr:$channels_last);
+  let results = (outs Q_NumberTensor:$result);
+  let assemblyFormat = [{
+    $kind $input $window_shape attr-dict `:` type($input) `->` type($result)
+  }];
+  let extraClassDeclaration = [{ Window getWindow(); }];
+}
+
+def Q_SoftmaxOp : Q_ShapedOp<"softmax", [SameOperandsAndResultElementType]> {
+  let summary = "Normalizes exponentials to sum to one";
+  let description = [{
+    `result = exp(input - max) / sum(exp(input - max))`, where the maximum and
+    the sum run over the sorted `axes`.
+  }];
+  let arguments = (ins Q_FloatTensor:$input, DenseI64ArrayAttr:$axes);
+  let results = (outs Q_FloatTensor:$result);
+  let assemblyFormat = [{
+    $input $axes attr-dict `:` type($input) `->` type($result)
+  }];
+}

@@ -1,0 +1,22 @@
+//===- Evaluator.h - The meaning of each q operation ------------*- C++ -*-===//
+
+#ifndef QDIALECT_EVALUATOR_EVALUATOR_H
+#define QDIALECT_EVALUATOR_EVALUATOR_H
+
+#include "QDialect/Support/Tensor.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace mlir::q {
+
+/// Runs a `q` operation that has a `ShapedOpInterface`, simply and slowly. An
+/// `index` operand is given as an int64 scalar.
+llvm::Expected<Tensor> evaluateOp(Operation *op, ArrayRef<Tensor> operands);
+
+/// Runs a function of `q` operations and index arithmetic. The results may
+/// share bytes with the inputs or with the function's constants.
+llvm::Expected<SmallVector<Tensor>> evaluateFunction(func::FuncOp function,
+                                                     ArrayRef<Tensor> inputs);
+
+} // namespace mlir::q
+
+#endif // QDIALECT_EVALUATOR_EVALUATOR_H

@@ -1,0 +1,28 @@
+//===- Import.h - From ONNX to the q dialect --------------------*- C++ -*-===//
+
+#ifndef QDIALECT_IMPORT_IMPORT_H
+#define QDIALECT_IMPORT_IMPORT_H
+
+#include "QDialect/Support/Tensor.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace mlir::q {
+
+/// Imports a model in ONNX's binary or text form as a module with one function,
+/// `@main`. The buffer's identifier is its path, beside which external data is
+/// looked for. The module does not refer to the buffer. `nodes`, if given,
+/// receives the location of each node, even of one that leaves no operation.
+llvm::Expected<OwningOpRef<ModuleOp>>
+importOnnx(llvm::MemoryBufferRef file, MLIRContext *context,
+           SmallVectorImpl<Location> *nodes = nullptr);
+
+/// Reads a serialized TensorProto.
+llvm::Expected<Tensor> readOnnxTensor(llvm::MemoryBufferRef file);
+
+/// The names of the operators that `importOnnx` takes, sorted.
+SmallVector<StringRef> getSupportedOperators();
+
+} // namespace mlir::q
+
+#endif // QDIALECT_IMPORT_IMPORT_H

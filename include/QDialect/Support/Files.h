@@ -1,0 +1,22 @@
+//===- Files.h - Reads and writes whole files -------------------*- C++ -*-===//
+
+#ifndef QDIALECT_SUPPORT_FILES_H
+#define QDIALECT_SUPPORT_FILES_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace mlir::q {
+
+/// "-" is the standard input. The error does not repeat the path.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
+
+/// Writes the file whole or, on any error, leaves it as it was. "-" is the
+/// standard output.
+llvm::Error writeFile(StringRef path,
+                      function_ref<llvm::Error(raw_ostream &)> write);
+
+} // namespace mlir::q
+
+#endif // QDIALECT_SUPPORT_FILES_H

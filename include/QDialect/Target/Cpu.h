@@ -1,0 +1,50 @@
+//===- Cpu.h - Facts about CPUs ---------------------------------*- C++ -*-===//
+
+#ifndef QDIALECT_TARGET_CPU_H
+#define QDIALECT_TARGET_CPU_H
+
+#include "mlir/IR/Location.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+namespace mlir::q {
+
+/// What code generation needs to know of a family of vector instructions.
+struct VectorIsa {
+  /// How many 32-bit values fill a register.
+  int64_t getLanes() const { return registerBits / 32; }
+
+  StringRef name;
+  /// The LLVM features that a CPU must have, as in "+avx2,+fma".
+  StringRef features;
+  int64_t registerBits;
+  int64_t registers;
+  /// An intrinsic that adds four u8 x s8 products to each lane, if any.
+  StringRef byteDot;
+  /// An intrinsic that sums two i16 x i16 products in each lane, if any.
+  StringRef wordDot;
+  /// The smallest private cache that the family's members have, in bytes.
+  int64_t cacheBytes;
+};
+
+/// A CPU of the host's architecture to compile for.
+struct CpuTarget {
+  /// `name` is "host" or an LLVM CPU name.
+  static llvm::Expected<CpuTarget> get(StringRef name);
+
+  /// Likewise, reporting an unknown name as a diagnostic.
+  static FailureOr<CpuTarget> get(StringRef name, Location location);
+
+  /// The instruction set extensions that this CPU has and the host lacks.
+  SmallVector<StringRef> getFeaturesMissingOnHost() const;
+
+  std::string triple;
+  std::string cpu;
+  /// Beyond those that `cpu` implies, as in "+avx2,-avx512f".
+  std::string features;
+  const VectorIsa *isa = nullptr;
+};
+
+} // namespace mlir::q
+
+#endif // QDIALECT_TARGET_CPU_H

@@ -1,0 +1,263 @@
+//===- BufferizeCalls.cpp - Callers allocate kernels' results -------------===//
+
+#include "QDialect/Codegen/Common/Passes.h"
+
+#include "QDialect/Codegen/Common/Buffers.h"
+#include "QDialect/Support/Marks.h"
+#include "QDialect/Support/Values.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Tensor/Utils/Utils.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace mlir::q {
+#define GEN_PASS_DEF_BUFFERIZECALLSPASS
+#include "QDialect/Codegen/Common/Passes.h.inc"
+} // namespace mlir::q
+
+using namespace mlir;
+using namespace mlir::q;
+
+/// For each kernel, the values in it that give its result's dynamic sizes.
+using ResultSizes = DenseMap<StringAttr, SmallVector<Value>>;
+
+/// Computes the result's dynamic sizes from the kernel's arguments alone.
+static FailureOr<SmallVector<Value>> exposeResultSizes(func::FuncOp kernel) {
+  // As operands of the terminator the sizes survive being rewritten.
+  Operation *terminator = kernel.front().getTerminator();
+  OpBuilder b(terminator);
+  terminator->insertOperands(
+      1, tensor::createDynamicDimValues(b, kernel.getLoc(),
+                                        terminator->getOperand(0)));
+  if (failed(resolveTensorSizes(kernel)))
+    return failure();
+  SmallVector<Value> sizes(terminator->getOperands().drop_front());
+  terminator->eraseOperands(1, sizes.size());
+  return sizes;
+}
+
+static void bufferizeSignature(func::FuncOp kernel) {
+  Block &body = kernel.front();
+  auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &body);
+  for (BlockArgument argument : body.getArguments()) {
+    Type type = argument.getType();
+    if (!isa<TensorType>(type))
+      continue;
+    argument.setType(getBufferType(type));
+    auto tensor =
+        b.create<bufferization::ToTensorOp>(type, argument, /*restrict=*/true);
+    argument.replaceAllUsesExcept(tensor, tensor);
+  }
+
+  Operation *terminator = body.getTerminator();
+  b.setInsertionPoint(terminator);
+  Value result = terminator->getOperand(0);
+  b.create<bufferization::MaterializeInDestinationOp>(
+      Type(), result,
+      body.addArgument(getBufferType(result.getType()), b.getLoc()),
+      /*restrict=*/true, /*writable=*/true);
+  terminator->setOperands({});
+  kernel.setType(b.getFunctionType(body.getArgumentTypes(), {}));
+}
+
+namespace {
+class CallerBufferizer {
+public:
+  CallerBufferizer(func::FuncOp caller, const ResultSizes &resultSizes)
+      : caller(caller), resultSizes(resultSizes),
+        b(caller.getLoc(), caller.getContext()) {}
+
+  LogicalResult run();
+
+private:
+  /// A tensor's memory, whose own type may have another shape.
+  struct Buffer {
+    Value memory;
+    SmallVector<Size> shape;
+  };
+
+  LogicalResult convert(Operation *op);
+  LogicalResult convertCall(func::CallOp call);
+  Value copySize(Value size, func::CallOp call, IRMapping &copies);
+  void record(Value tensor, Value memory, ArrayRef<Size> shape);
+  SmallVector<Value> getBuffers(ValueRange values);
+
+  func::FuncOp caller;
+  const ResultSizes &resultSizes;
+  ImplicitLocOpBuilder b;
+  DenseMap<Value, Buffer> buffers;
+};
+
+struct BufferizeCalls : q::impl::BufferizeCallsPassBase<BufferizeCalls> {
+  void runOnOperation() override;
+};
+} // namespace
+
+void CallerBufferizer::record(Value tensor, Value memory,
+                              ArrayRef<Size> shape) {
+  // The type may know a size that the arithmetic does not.
+  Buffer buffer{memory, llvm::to_vector(shape)};
+  for (auto [size, known] : llvm::zip_equal(buffer.shape, shapeOf(tensor)))
+    if (!ShapedType::isDynamic(known))
+      size = known;
+  buffers[tensor] = buffer;
+}
+
+SmallVector<Value> CallerBufferizer::getBuffers(ValueRange values) {
+  return llvm::map_to_vector(values, [&](Value value) {
+    auto found = buffers.find(value);
+    if (found == buffers.end())
+      return value;
+    auto &[memory, shape] = found->second;
+    MemRefType type = getBufferType(value.getType());
+    bool fits = memory.getType() == type && type.getNumDynamicDims() <= 1;
+    return fits ? memory : reshapeBuffer(b, memory, type, shape);
+  });
+}
+
+/// Repeats a kernel's index arithmetic before a call to it. Returns null for a
+/// size that depends on the contents of a tensor.
+Value CallerBufferizer::copySize(Value size, func::CallOp call,
+                                 IRMapping &copies) {
+  if (auto argument = dyn_cast<BlockArgument>(size))
+    return isa<TensorType>(size.getType())
+               ? nullptr
+               : call.getOperand(argument.getArgNumber());
+  if (Value copy = copies.lookupOrNull(size))
+    return copy;
+  Operation *op = size.getDefiningOp();
+  if (auto dim = dyn_cast<tensor::DimOp>(op)) {
+    auto source = dyn_cast<BlockArgument>(dim.getSource());
+    if (!source || !dim.getConstantIndex())
+      return nullptr;
+    const Buffer &buffer = buffers.at(call.getOperand(source.getArgNumber()));
+    return buffer.shape[*dim.getConstantIndex()].materialize(b);
+  }
+  for (Value operand : op->getOperands()) {
+    Value copy = copySize(operand, call, copies);
+    if (!copy)
+      return nullptr;
+    copies.map(operand, copy);
+  }
+  b.clone(*op, copies);
+  return copies.lookup(size);
+}
+
+LogicalResult CallerBufferizer::convertCall(func::CallOp call) {
+  auto known = resultSizes.find(call.getCalleeAttr().getAttr());
+  if (known == resultSizes.end())
+    return call.emitOpError("calls a function that is not a kernel; inline it");
+  IRMapping copies;
+  SmallVector<Value> sizes = llvm::map_to_vector(
+      known->second, [&](Value size) { return copySize(size, call, copies); });
+  if (llvm::is_contained(sizes, nullptr))
+    return call.emitOpError("has a result whose size is not known beforehand");
+
+  auto result =
+      b.create<memref::AllocOp>(getBufferType(call.getType(0)), sizes);
+  record(call.getResult(0), result, toSizes(b, result.getMixedSizes()));
+  SmallVector<Value> operands = getBuffers(call.getOperands());
+  operands.push_back(result);
+  b.create<func::CallOp>(call.getCalleeAttr(), TypeRange(), operands);
+  return success();
+}
+
+LogicalResult CallerBufferizer::convert(Operation *op) {
+  if (auto call = dyn_cast<func::CallOp>(op))
+    return convertCall(call);
+  if (auto view = dyn_cast<bufferization::ToTensorOp>(op)) {
+    record(view, view.getBuffer(), getBufferShape(b, view.getBuffer()));
+    return success();
+  }
+  if (auto dim = dyn_cast<tensor::DimOp>(op); dim && dim.getConstantIndex()) {
+    Size size = buffers.at(op->getOperand(0)).shape[*dim.getConstantIndex()];
+    dim.replaceAllUsesWith(size.materialize(b));
+    return success();
+  }
+  if (!isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op))
+    return op->emitOpError("works on tensors outside a kernel");
+
+  Buffer source = buffers.at(op->getOperand(0));
+  SmallVector<Size> shape = source.shape;
+  if (auto expand = dyn_cast<tensor::ExpandShapeOp>(op))
+    shape = toSizes(b, expand.getMixedOutputShape());
+  if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(op))
+    shape = llvm::map_to_vector(
+        collapse.getReassociationIndices(), [&](ArrayRef<int64_t> group) {
+          return product(
+              ArrayRef(source.shape).slice(group.front(), group.size()));
+        });
+  record(op->getResult(0), source.memory, shape);
+  return success();
+}
+
+LogicalResult CallerBufferizer::run() {
+  Block &body = caller.front();
+  auto ops =
+      llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
+  auto isTensor = llvm::IsaPred<TensorType>;
+  b.setInsertionPointToStart(&body);
+  for (BlockArgument argument : body.getArguments()) {
+    if (isTensor(argument.getType())) {
+      argument.setType(getBufferType(argument.getType()));
+      record(argument, argument, getBufferShape(b, argument));
+    }
+  }
+
+  SmallVector<Operation *> replaced;
+  for (Operation *op : ops) {
+    if (!isa<tensor::DimOp>(op) &&
+        llvm::none_of(op->getOperandTypes(), isTensor) &&
+        llvm::none_of(op->getResultTypes(), isTensor))
+      continue;
+    b.setInsertionPoint(op);
+    b.setLoc(op->getLoc());
+    if (failed(convert(op)))
+      return failure();
+    replaced.push_back(op);
+  }
+
+  Operation *terminator = body.getTerminator();
+  b.setInsertionPoint(terminator);
+  terminator->setOperands(getBuffers(terminator->getOperands()));
+  caller.setType(b.getFunctionType(body.getArgumentTypes(),
+                                   terminator->getOperandTypes()));
+  for (Operation *op : llvm::reverse(replaced))
+    op->erase();
+  eraseUnusedOps(caller);
+  return success();
+}
+
+void BufferizeCalls::runOnOperation() {
+  ResultSizes resultSizes;
+  SmallVector<func::FuncOp> kernels;
+  SmallVector<func::FuncOp> callers;
+  for (auto function : getOperation().getOps<func::FuncOp>()) {
+    bool isKernel = function->hasAttr(kKernelAttr);
+    ArrayRef<Type> results = function.getResultTypes();
+    if (!function.getBody().hasOneBlock() ||
+        (isKernel &&
+         (results.size() != 1 || !isa<RankedTensorType>(results[0])))) {
+      function.emitOpError(
+          "expected one block, and of a kernel one tensor result");
+      return signalPassFailure();
+    }
+    (isKernel ? kernels : callers).push_back(function);
+  }
+
+  for (func::FuncOp kernel : kernels) {
+    FailureOr<SmallVector<Value>> sizes = exposeResultSizes(kernel);
+    if (failed(sizes))
+      return signalPassFailure();
+    resultSizes[kernel.getNameAttr()] = *sizes;
+  }
+  for (func::FuncOp caller : callers)
+    if (failed(CallerBufferizer(caller, resultSizes).run()))
+      return signalPassFailure();
+  for (func::FuncOp kernel : kernels) {
+    bufferizeSignature(kernel);
+    eraseUnusedOps(kernel);
+  }
+}

@@ -1,0 +1,11 @@
+qdialect_library(QDialectCodegenCommon
+  Buffers.cpp
+  BufferizeCalls.cpp
+  Contraction.cpp
+  ElementReader.cpp
+  GatherWeights.cpp
+  Kernel.cpp
+  Loops.cpp
+  PlanArena.cpp
+  ScheduleLoops.cpp
+  USES QDialectSupport)

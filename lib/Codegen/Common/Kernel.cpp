@@ -1,0 +1,82 @@
+//===- Kernel.cpp - A kernel that awaits its schedule ---------------------===//
+
+#include "QDialect/Codegen/Common/Kernel.h"
+
+#include "QDialect/Codegen/Common/Buffers.h"
+#include "QDialect/Codegen/Common/ElementReader.h"
+#include "QDialect/Support/Values.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+std::unique_ptr<Kernel> Kernel::get(func::FuncOp function) {
+  auto stores = function.getOps<bufferization::MaterializeInDestinationOp>();
+  if (!llvm::hasSingleElement(stores))
+    return nullptr;
+  auto store = *stores.begin();
+  for (Operation &op : function.front()) {
+    // A schedule may write the parts of a concatenation one after the other.
+    bool isParts = isa<tensor::ConcatOp>(op) && op.hasOneUse() &&
+                   store.getSource().getDefiningOp() == &op;
+    if (llvm::any_of(op.getResultTypes(), llvm::IsaPred<TensorType>) &&
+        !isParts && !ElementReader::canRead(&op))
+      return nullptr;
+  }
+  return std::unique_ptr<Kernel>(new Kernel(store));
+}
+
+SmallVector<Size> Kernel::getShape(Value shaped) {
+  auto [entry, isNew] = shapes.try_emplace(shaped);
+  if (isNew) {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointAfterValue(shaped);
+    entry->second =
+        isa<MemRefType>(shaped.getType())
+            ? getBufferShape(b, shaped)
+            : toSizes(b, tensor::getMixedSizes(b, b.getLoc(), shaped));
+  }
+  return entry->second;
+}
+
+Value Kernel::flatten(Value buffer) {
+  if (rankOf(buffer) == 1)
+    return buffer;
+  Value &flat = flattened[buffer];
+  if (!flat) {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointAfterValue(buffer);
+    Size count = product(getBufferShape(b, buffer));
+    auto type = MemRefType::get(count.getOr(ShapedType::kDynamic),
+                                elementTypeOf(buffer));
+    flat = reshapeBuffer(b, buffer, type, count);
+  }
+  return flat;
+}
+
+Value Kernel::loadScalar(Value buffer) {
+  Value &scalar = scalars[buffer];
+  if (!scalar) {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointAfterValue(buffer);
+    scalar = b.create<memref::LoadOp>(buffer, ValueRange());
+  }
+  return scalar;
+}
+
+LogicalResult Kernel::finish() {
+  auto function = store->getParentOfType<func::FuncOp>();
+  store.erase();
+  // The padding value is the one element that is read outside the loops.
+  for (auto read : llvm::to_vector(function.getOps<tensor::ExtractOp>()))
+    if (Value buffer = getArgumentBuffer(read.getTensor());
+        buffer && !rankOf(buffer))
+      read.replaceAllUsesWith(loadScalar(buffer));
+  return resolveTensorSizes(function);
+}
+
+Value q::getArgumentBuffer(Value tensor) {
+  auto op = tensor.getDefiningOp<bufferization::ToTensorOp>();
+  return op ? op.getBuffer() : Value();
+}

@@ -1,0 +1,110 @@
+//===- Loops.cpp - Builds loops over sizes --------------------------------===//
+
+#include "QDialect/Codegen/Common/Loops.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+static SmallVector<Value> emitFor(ImplicitLocOpBuilder &b, Size begin, Size end,
+                                  int64_t step, ValueRange values,
+                                  FoldBody body) {
+  if (begin.getConstant() && end.getConstant() &&
+      end.getOr(0) - begin.getOr(0) <= step)
+    return end.getOr(0) > begin.getOr(0) ? body(begin, values)
+                                         : SmallVector<Value>(values);
+  Value lower = begin.materialize(b);
+  Value upper = end.materialize(b);
+  return b
+      .create<scf::ForOp>(
+          lower, upper, Size(step).materialize(b), values,
+          [&](OpBuilder &nested, Location, Value index, ValueRange current) {
+            OpBuilder::InsertionGuard guard(b);
+            b.restoreInsertionPoint(nested.saveInsertionPoint());
+            b.create<scf::YieldOp>(body({b, index}, current));
+          })
+      .getResults();
+}
+
+void q::emitLoop(ImplicitLocOpBuilder &b, Size begin, Size end, int64_t step,
+                 function_ref<void(Size)> body) {
+  emitFor(b, begin, end, step, {}, [&](Size index, ValueRange) {
+    body(index);
+    return SmallVector<Value>();
+  });
+}
+
+void q::emitLoopNest(ImplicitLocOpBuilder &b, ArrayRef<Size> shape,
+                     function_ref<void(ArrayRef<Size>)> body) {
+  if (shape.empty())
+    return body({});
+  emitLoopNest(b, shape.drop_back(), [&](ArrayRef<Size> outer) {
+    emitLoop(b, 0, shape.back(), 1, [&](Size last) {
+      SmallVector<Size> index(outer);
+      index.push_back(last);
+      body(index);
+    });
+  });
+}
+
+SmallVector<Value> q::emitFold(ImplicitLocOpBuilder &b, Size count,
+                               ValueRange values, FoldBody body,
+                               int64_t unroll) {
+  if (!count.getConstant())
+    unroll = 1;
+  auto repeat = [&](Size first, int64_t times, ValueRange initial) {
+    SmallVector<Value> current(initial);
+    for (int64_t i = 0; i < times; ++i)
+      current = body(first + i, current);
+    return current;
+  };
+  Size rest = count % unroll;
+  SmallVector<Value> looped = emitFor(b, 0, count - rest, unroll, values,
+                                      [&](Size first, ValueRange current) {
+                                        return repeat(first, unroll, current);
+                                      });
+  return repeat(count - rest, rest.getOr(0), looped);
+}
+
+void q::emitStrips(ImplicitLocOpBuilder &b, Size begin, Size end, Size extent,
+                   int64_t lanes, function_ref<void(Size, int64_t)> body) {
+  Size rest = extent % lanes;
+  Size wholeEnd = rest == 0 ? end : min(end, extent - rest);
+  if (extent.getOr(lanes) >= lanes)
+    emitLoop(b, begin, wholeEnd, lanes, [&](Size i) { body(i, lanes); });
+  if (rest == 0)
+    return;
+  int64_t restLanes = rest.getOr(1);
+  emitLoop(b, extent - rest, end, restLanes,
+           [&](Size i) { body(i, restLanes); });
+}
+
+void q::emitTasks(ImplicitLocOpBuilder &b, ArrayRef<Size> shape,
+                  function_ref<void(ArrayRef<Size>)> body) {
+  auto tasks = b.create<scf::ForallOp>(
+      ArrayRef(product(shape).getFoldResult(b)), ValueRange(), std::nullopt);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(tasks.getBody());
+  body(delinearize({b, tasks.getInductionVar(0)}, shape));
+}
+
+SmallVector<Value> q::emitIf(ImplicitLocOpBuilder &b, Value condition,
+                             TypeRange types, Branch onTrue, Branch onFalse) {
+  auto op = b.create<scf::IfOp>(types, condition, /*addThenBlock=*/true,
+                                /*addElseBlock=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  for (auto [block, branch] : {std::pair(op.thenBlock(), onTrue),
+                               std::pair(op.elseBlock(), onFalse)}) {
+    b.setInsertionPointToStart(block);
+    b.create<scf::YieldOp>(branch());
+  }
+  return op.getResults();
+}
+
+Value q::emitLess(ImplicitLocOpBuilder &b, Size x, Size y) {
+  Value lhs = x.materialize(b);
+  return b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ult, lhs,
+                                       y.materialize(b));
+}

@@ -1,0 +1,153 @@
+//===- PlanArena.cpp - Places buffers in one allocation -------------------===//
+
+#include "QDialect/Codegen/Common/Passes.h"
+
+#include "QDialect/Support/Marks.h"
+#include "QDialect/Support/Size.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+#include <deque>
+
+namespace mlir::q {
+#define GEN_PASS_DEF_PLANARENAPASS
+#include "QDialect/Codegen/Common/Passes.h.inc"
+} // namespace mlir::q
+
+using namespace mlir;
+using namespace mlir::q;
+
+/// Stands for an unknown size while the order of buffers is chosen. A wrong
+/// guess wastes memory, and cannot make buffers overlap.
+static constexpr int64_t kGuessedSize = 16;
+
+namespace {
+struct Allocation {
+  memref::AllocOp op;
+  /// The positions in the block from which and until which it is live.
+  size_t first = 0;
+  size_t last = 0;
+  SmallVector<Allocation *> conflicts;
+
+  int64_t guessedBytes = 0;
+  std::optional<int64_t> guessedOffset;
+  /// Where it ends in the arena, once that is known.
+  std::optional<Size> end;
+};
+
+struct PlanArena : q::impl::PlanArenaPassBase<PlanArena> {
+  void runOnOperation() override;
+};
+} // namespace
+
+/// Moves index arithmetic and checks to the front. Returns the first other op.
+static Operation *hoistSizes(Block &block) {
+  Operation *firstOther = nullptr;
+  DenseSet<Operation *> hoisted = {nullptr};
+  for (Operation &op : llvm::make_early_inc_range(block)) {
+    bool isSize =
+        !isa<CallOpInterface>(op) && !op.hasTrait<OpTrait::IsTerminator>() &&
+        llvm::none_of(op.getResultTypes(), llvm::IsaPred<MemRefType>) &&
+        llvm::all_of(op.getOperands(), [&](Value operand) {
+          return hoisted.contains(operand.getDefiningOp());
+        });
+    if (isSize)
+      hoisted.insert(&op);
+    if (isSize && firstOther)
+      op.moveBefore(firstOther);
+    else if (!isSize && !firstOther)
+      firstOther = &op;
+  }
+  return firstOther;
+}
+
+static std::deque<Allocation> findAllocations(Block &block) {
+  std::deque<Allocation> allocations;
+  DenseMap<Value, Allocation *> owners;
+  for (auto [position, op] : llvm::enumerate(block)) {
+    if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
+      Allocation &allocation = allocations.emplace_back();
+      allocation.op = alloc;
+      allocation.first = allocation.last = position;
+      owners[alloc] = &allocation;
+    }
+    for (Value operand : op.getOperands()) {
+      if (Allocation *owner = owners.lookup(operand)) {
+        owner->last = position;
+        if (isa<ViewLikeOpInterface>(op))
+          owners[op.getResult(0)] = owner;
+      }
+    }
+  }
+
+  SmallVector<Allocation *> live;
+  for (Allocation &next : allocations) {
+    llvm::erase_if(live,
+                   [&](Allocation *other) { return other->last < next.first; });
+    next.conflicts = live;
+    for (Allocation *other : live)
+      other->conflicts.push_back(&next);
+    live.push_back(&next);
+  }
+  return allocations;
+}
+
+/// Gives each buffer, from the largest down, the lowest gap that holds it.
+/// Returns the buffers from the lowest up.
+static SmallVector<Allocation *>
+chooseOrder(std::deque<Allocation> &allocations) {
+  for (Allocation &allocation : allocations) {
+    MemRefType type = allocation.op.getType();
+    auto shape = llvm::map_to_vector(type.getShape(), [](int64_t size) {
+      return Size(ShapedType::isDynamic(size) ? kGuessedSize : size);
+    });
+    allocation.guessedBytes =
+        getAlignedBytes(type.getElementType(), shape).getOr(0);
+  }
+  auto order = llvm::to_vector(llvm::make_pointer_range(allocations));
+  std::ranges::stable_sort(order, std::greater(), &Allocation::guessedBytes);
+  for (Allocation *next : order) {
+    std::ranges::stable_sort(next->conflicts, {}, &Allocation::guessedOffset);
+    int64_t offset = 0;
+    for (Allocation *other : next->conflicts)
+      if (other->guessedOffset &&
+          *other->guessedOffset < offset + next->guessedBytes)
+        offset = std::max(offset, *other->guessedOffset + other->guessedBytes);
+    next->guessedOffset = offset;
+  }
+  std::ranges::stable_sort(order, {}, &Allocation::guessedOffset);
+  return order;
+}
+
+void PlanArena::runOnOperation() {
+  func::FuncOp function = getOperation();
+  if (function->hasAttr(kKernelAttr) || function.isExternal())
+    return;
+  ImplicitLocOpBuilder b(function.getLoc(), hoistSizes(function.front()));
+  std::deque<Allocation> allocations = findAllocations(function.front());
+
+  // Each buffer starts where the last of its conflicts below it ends.
+  Size total = 0;
+  SmallVector<std::pair<memref::AllocOp, Value>> offsets;
+  for (Allocation *next : chooseOrder(allocations)) {
+    Size offset = 0;
+    for (Allocation *other : next->conflicts)
+      if (other->end)
+        offset = offset == 0 ? *other->end : max(offset, *other->end);
+    next->end = offset + getAlignedBytes(next->op.getType().getElementType(),
+                                         toSizes(b, next->op.getMixedSizes()));
+    total = total == 0 ? *next->end : max(total, *next->end);
+    offsets.emplace_back(next->op, offset.materialize(b));
+  }
+
+  Value arena =
+      b.create<memref::AllocOp>(total.getFoldResult(b), b.getI8Type());
+  for (auto [op, offset] : offsets) {
+    b.setInsertionPoint(op);
+    op.replaceAllUsesWith(b.create<memref::ViewOp>(op.getType(), arena, offset,
+                                                   op.getDynamicSizes())
+                              .getResult());
+    op.erase();
+  }
+}

@@ -1,0 +1,90 @@
+//===- Executable.cpp - A model compiled for this process -----------------===//
+
+#include "QDialect/Compiler/Executable.h"
+
+#include "NativeCode.h"
+#include "QDialect/Support/Error.h"
+#include "QDialect/Support/Marks.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+/// The CPU that machine code is generated for.
+static llvm::Expected<CpuTarget> getMachine(const CompileOptions &options) {
+  llvm::Expected<CpuTarget> target = CpuTarget::get(options.target);
+  if (!target)
+    return target;
+  if (options.emulate)
+    return CpuTarget::get("host");
+  if (SmallVector<StringRef> missing = target->getFeaturesMissingOnHost();
+      !missing.empty())
+    return makeError(
+        "target '{0}' needs {1}, which this CPU lacks; it can be emulated",
+        options.target, llvm::join(missing, ", "));
+  return target;
+}
+
+llvm::Expected<Executable> Executable::compile(Model model,
+                                               const CompileOptions &options) {
+  llvm::Expected<CpuTarget> machine = getMachine(options);
+  if (!machine)
+    return machine.takeError();
+  ToLLVMOptions lowering;
+  lowering.target = options.target;
+  lowering.optimize = options.optimize;
+  lowering.channelsLast = options.channelsLast;
+  lowering.schedule = options.schedule;
+  if (llvm::Error error = model.transform(
+          [&](OpPassManager &pm) { buildToLLVMPipeline(pm, lowering); }))
+    return error;
+
+  Executable executable;
+  executable.signature = model.getSignature();
+  auto object = compileToObject(model.getModule(), *machine, options.emulate);
+  if (!object)
+    return object.takeError();
+  if (llvm::Error error =
+          loadEntry(std::move(*object), "q_main").moveInto(executable.entry))
+    return error;
+  Tensor weights = Tensor::fromAttr(
+      model.getModule()->getAttrOfType<ElementsAttr>(kWeightsAttr));
+  if (llvm::Error error = weights.clone().moveInto(executable.weights))
+    return error;
+  executable.context.reset(qrtCreateContext(options.threads));
+  if (!executable.context)
+    return makeError("not enough memory to start the runtime");
+  return executable;
+}
+
+llvm::Expected<SmallVector<Tensor>> Executable::run(ArrayRef<Tensor> inputs) {
+  if (llvm::Error error = signature.checkInputs(inputs))
+    return error;
+  // Compiled code may assume that elements are aligned, and writes no input.
+  SmallVector<Tensor> aligned(inputs);
+  SmallVector<QrtTensor> arguments;
+  for (Tensor &input : aligned) {
+    if (!input.isAligned())
+      if (llvm::Error error = input.clone().moveInto(input))
+        return error;
+    arguments.push_back(
+        {input.data(), const_cast<int64_t *>(input.getShape().data())});
+  }
+  SmallVector<SmallVector<int64_t>, 1> shapes = llvm::map_to_vector<1>(
+      signature.outputs, [](const TensorSpec &output) { return output.shape; });
+  auto results = llvm::map_to_vector(shapes, [](SmallVector<int64_t> &shape) {
+    return QrtTensor{nullptr, shape.data()};
+  });
+  if (const char *message = (*entry)(context.get(), weights.data(),
+                                     arguments.data(), results.data()))
+    return makeError("{0}", message);
+
+  SmallVector<Tensor> outputs;
+  for (auto [spec, shape, result] :
+       llvm::zip_equal(signature.outputs, shapes, results))
+    if (llvm::Error error = Tensor::borrow(spec.type, shape, result.data)
+                                .clone()
+                                .moveInto(outputs.emplace_back()))
+      return error;
+  return outputs;
+}

@@ -1,0 +1,85 @@
+//===- Model.cpp - A model in the q dialect -------------------------------===//
+
+#include "QDialect/Compiler/Model.h"
+
+#include "QDialect/Compiler/Registration.h"
+#include "QDialect/Dialect/IR/Nodes.h"
+#include "QDialect/Dialect/IR/Ops.h"
+#include "QDialect/Evaluator/Evaluator.h"
+#include "QDialect/Import/Import.h"
+#include "QDialect/Support/Error.h"
+#include "QDialect/Support/Files.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+void q::printWarnings(MLIRContext &context) {
+  context.getDiagEngine().registerHandler([](Diagnostic &diagnostic) {
+    if (diagnostic.getSeverity() != DiagnosticSeverity::Warning)
+      return failure();
+    llvm::WithColor::warning() << describeLocation(diagnostic.getLocation())
+                               << ": " << diagnostic << '\n';
+    return success();
+  });
+}
+
+Model::Model() {
+  DialectRegistry registry;
+  registerDialects(registry);
+  context = std::make_unique<MLIRContext>(registry);
+  printWarnings(*context);
+}
+
+llvm::Error Model::parse(std::unique_ptr<llvm::MemoryBuffer> file) {
+  StringRef path = file->getBufferIdentifier();
+  if (!path.ends_with(".mlir") && !path.ends_with(".mlirbc"))
+    return importOnnx(*file, context.get(), &nodes).moveInto(module);
+
+  ErrorCollector errors(context.get(), describeLocation);
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(file), {});
+  module = parseSourceFile<ModuleOp>(sources, context.get());
+  if (!module)
+    return errors.take();
+  if (!getMain() || !getMain().isPublic())
+    return makeError("expected a public function @main");
+
+  SetVector<Location> locations;
+  getMain().walk([&](ShapedOpInterface op) { locations.insert(op.getLoc()); });
+  nodes.assign(locations.begin(), locations.end());
+  return llvm::Error::success();
+}
+
+llvm::Expected<Model> Model::load(StringRef path) {
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
+  if (!file)
+    return file.takeError();
+  Model model;
+  if (llvm::Error error = model.parse(std::move(*file)))
+    return error;
+  if (llvm::Error error =
+          Signature::get(model.getMain()).moveInto(model.signature))
+    return error;
+  return model;
+}
+
+func::FuncOp Model::getMain() const {
+  return getModule().lookupSymbol<func::FuncOp>("main");
+}
+
+llvm::Error Model::transform(function_ref<void(OpPassManager &)> build) {
+  ErrorCollector errors(context.get(), describeLocation);
+  PassManager pm(context.get());
+  build(pm);
+  return succeeded(pm.run(*module)) ? llvm::Error::success() : errors.take();
+}
+
+llvm::Expected<SmallVector<Tensor>>
+Model::evaluate(ArrayRef<Tensor> inputs) const {
+  if (llvm::Error error = signature.checkInputs(inputs))
+    return error;
+  return evaluateFunction(getMain(), inputs);
+}

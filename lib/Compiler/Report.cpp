@@ -1,0 +1,73 @@
+//===- Report.cpp - What runs in integers ---------------------------------===//
+
+#include "QDialect/Compiler/Report.h"
+
+#include "QDialect/Dialect/IR/Nodes.h"
+#include "QDialect/Dialect/IR/Ops.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/Format.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+namespace {
+/// How an operation runs. A node takes the last of these that any of its
+/// operations has, so a contraction's sums decide over its bias or scale.
+enum class Arithmetic : uint8_t {
+  None,
+  Conversion,
+  Integer,
+  Float,
+  IntegerSums,
+  FloatSums
+};
+} // namespace
+
+static Arithmetic classify(Operation *op) {
+  if (isa<QuantizeOp, DequantizeOp>(op))
+    return Arithmetic::Conversion;
+  auto isFloat = [](Value value) {
+    return isa<FloatType>(getElementTypeOrSelf(value));
+  };
+  bool usesFloats = isFloat(op->getResult(0)) ||
+                    (op->getNumOperands() > 0 && isFloat(op->getOperand(0)));
+  if (isa<ConvOp, MatMulOp>(op))
+    return usesFloats ? Arithmetic::FloatSums : Arithmetic::IntegerSums;
+  return usesFloats ? Arithmetic::Float : Arithmetic::Integer;
+}
+
+static StringRef describe(Arithmetic arithmetic) {
+  static constexpr StringRef kWords[] = {"folded", "conversion", "integer",
+                                         "float",  "integer",    "float"};
+  return kWords[llvm::to_underlying(arithmetic)];
+}
+
+void q::printReport(const Model &model, raw_ostream &os) {
+  DenseMap<Location, Arithmetic> arithmetic;
+  DenseMap<Location, StringRef> operations;
+  model.getMain().walk([&](ShapedOpInterface op) {
+    Arithmetic &known = arithmetic[op.getLoc()];
+    known = std::max(known, classify(op));
+    operations[op.getLoc()] = op->getName().getStringRef();
+  });
+
+  auto printRow = [&](StringRef runsIn, StringRef opType, const Twine &name) {
+    os << llvm::left_justify(runsIn, 11) << ' '
+       << llvm::left_justify(opType, 20) << ' ' << name << '\n';
+  };
+  printRow("Runs as", "Operator", "Node");
+  for (Location location : model.getNodes()) {
+    StringRef runsIn = describe(arithmetic.lookup(location));
+    if (std::optional<NodeId> node = NodeId::get(location))
+      printRow(runsIn, node->opType, node->name);
+    else if (auto place = dyn_cast<FileLineColLoc>(location))
+      printRow(runsIn, operations.lookup(location),
+               "line " + Twine(place.getLine()));
+  }
+
+  auto kinds = llvm::make_second_range(arithmetic);
+  size_t integers = llvm::count(kinds, Arithmetic::IntegerSums);
+  os << integers << " of "
+     << integers + llvm::count(kinds, Arithmetic::FloatSums)
+     << " convolutions and matrix products run in integers\n";
+}

@@ -1,0 +1,84 @@
+//===- Contraction.cpp - Lowers sums of products --------------------------===//
+
+#include "Lowering.h"
+
+#include "QDialect/Support/Marks.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+static Value makeZero(Lowering &b, Type type) {
+  return b.create<arith::ConstantOp>(b.getZeroAttr(type));
+}
+
+template <typename OpTy>
+static linalg::GenericOp contract(Lowering &b, OpTy op,
+                                  const IndexedInput &input,
+                                  const IndexedInput &weights, int64_t loops) {
+  Type type = b.getElementType();
+  Value zeros = b.fill(makeZero(b, type), b.getResultSizes());
+  return b.reduce({input, weights}, zeros, loops, [&](ValueRange x) {
+    Value lhs = b.resize(x[0], type, isUnsigned(elementTypeOf(op.getInput())));
+    Value rhs =
+        b.resize(x[1], type, isUnsigned(elementTypeOf(op.getWeights())));
+    Value product = applyToScalars(b, ElementwiseKind::Mul, type, {lhs, rhs});
+    return applyToScalars(b, ElementwiseKind::Add, type, {x[2], product});
+  });
+}
+
+Value q::lower(Lowering &b, MatMulOp op) {
+  int64_t rank = rankOf(op);
+  AffineExpr column = b.getAffineDimExpr(rank - 1);
+  AffineExpr depth = b.getAffineDimExpr(rank);
+  IndexedInput input{b.convert(op.getInput()), b.getLoops(rank - 1)};
+  input.index.push_back(depth);
+  IndexedInput weights{b.convert(op.getWeights()),
+                       b.getLoops(rankOf(op.getWeights()) - 2)};
+  weights.index.append({depth, column});
+
+  linalg::GenericOp sums = contract(b, op, input, weights, 1);
+  sums->setAttr(kContractionAttr, b.getDictionaryAttr({}));
+  return sums.getResult(0);
+}
+
+SmallVector<AffineExpr> q::slideWindow(const Window &window,
+                                       ArrayRef<AffineExpr> results,
+                                       ArrayRef<AffineExpr> taps) {
+  SmallVector<AffineExpr> index(results);
+  for (int64_t i : llvm::seq(window.getSpatialRank())) {
+    AffineExpr &position = index[window.getAxis(i)];
+    position = position * window.strides[i] + taps[i] * window.dilations[i];
+  }
+  return index;
+}
+
+Value q::lower(Lowering &b, ConvOp op) {
+  Window window = op.getWindow();
+  int64_t rank = rankOf(op);
+  int64_t channelAxis = window.getChannelAxis();
+  auto groups = static_cast<int64_t>(op.getGroups());
+
+  // The reduction loops run over the weights' axes after the first, in order.
+  IndexedInput weights{b.convert(op.getWeights()), b.getLoops(rank, rank - 1)};
+  AffineExpr filter = weights.index.front() = b.getAffineDimExpr(channelAxis);
+
+  Value unpadded = b.convert(op.getInput());
+  auto [low, high] = window.getTensorPads();
+  IndexedInput input{
+      b.pad(unpadded, makeZero(b, elementTypeOf(unpadded)), low, high),
+      slideWindow(window, b.getLoops(rank),
+                  ArrayRef(weights.index).drop_front(window.getAxis(0)))};
+  AffineExpr &channel = input.index[channelAxis] = weights.index[channelAxis];
+  if (ArrayRef<int64_t> shape = shapeOf(op.getWeights()); groups > 1)
+    channel =
+        channel + filter.floorDiv(std::max<int64_t>(shape[0] / groups, 1)) *
+                      shape[channelAxis];
+
+  linalg::GenericOp sums = contract(b, op, input, weights, rank - 1);
+  if (window.channelsLast)
+    sums->setAttr(kContractionAttr,
+                  b.getDictionaryAttr({{"groups", b.getI64IntegerAttr(groups)},
+                                       {"strides", op.getStridesAttr()},
+                                       {"dilations", op.getDilationsAttr()}}));
+  return sums.getResult(0);
+}

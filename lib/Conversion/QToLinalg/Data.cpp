@@ -1,0 +1,141 @@
+//===- Data.cpp - Lowers operations that make or move elements ------------===//
+
+#include "Lowering.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+Value q::lower(Lowering &b, ConstantOp op) {
+  RankedTensorType type = b.getResultType();
+  TypedAttr value;
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(op.getValue()))
+    value = DenseResourceElementsAttr::get(type, resource.getRawHandle());
+  else if (auto dense = cast<DenseElementsAttr>(op.getValue());
+           dense.getElementType().isInteger(1))
+    value = dense.mapValues(b.getI8Type(),
+                            [](const APInt &x) { return x.zext(8); });
+  else
+    value = dense.bitcast(type.getElementType());
+  return b.create<arith::ConstantOp>(value);
+}
+
+Value q::lower(Lowering &b, DimOp op) {
+  return b.create<tensor::DimOp>(b.convert(op.getInput()), op.getAxis());
+}
+
+Value q::lower(Lowering &b, FromSizesOp op) {
+  if (op.getSizes().empty())
+    return b.create<tensor::EmptyOp>(b.getResultSizes(), b.getElementType());
+  auto elements = llvm::map_to_vector(op.getSizes(), [&](Value size) -> Value {
+    return b.create<arith::IndexCastOp>(b.getI64Type(), b.convert(size));
+  });
+  return b.create<tensor::FromElementsOp>(b.getResultType(), elements);
+}
+
+/// Groups all of `rank` axes into one, or none into none.
+static SmallVector<ReassociationIndices> groupAll(int64_t rank) {
+  if (rank == 0)
+    return {};
+  return {llvm::to_vector<2>(llvm::seq(rank))};
+}
+
+Value q::lower(Lowering &b, ReshapeOp op) {
+  // Through one axis, since any two shapes can be related that way.
+  Value flat = b.convert(op.getInput());
+  Type element = b.getElementType();
+  if (rankOf(flat) == 0)
+    flat = b.create<tensor::ExpandShapeOp>(RankedTensorType::get(1, element),
+                                           flat, groupAll(0));
+  else if (rankOf(flat) > 1)
+    flat = b.create<tensor::CollapseShapeOp>(flat, groupAll(rankOf(flat)));
+
+  RankedTensorType type = b.getResultType();
+  auto flatType = RankedTensorType::get(
+      type.hasStaticShape() ? type.getNumElements() : ShapedType::kDynamic,
+      element);
+  if (flat.getType() != flatType)
+    flat = b.create<tensor::CastOp>(flatType, flat);
+  if (type.getRank() == 0)
+    return b.create<tensor::CollapseShapeOp>(type, flat, groupAll(0));
+  if (type.getRank() == 1)
+    return flat;
+  return b.create<tensor::ExpandShapeOp>(type, flat, groupAll(type.getRank()),
+                                         b.getResultSizes());
+}
+
+/// Copies `input`, whose axis `i` follows loop `loops[i]`.
+static Value copyAlong(Lowering &b, Value input, ArrayRef<int64_t> loops) {
+  auto index = llvm::map_to_vector(
+      loops, [&](int64_t loop) { return b.getAffineDimExpr(loop); });
+  return b.map({{b.convert(input), index}}, [](ValueRange x) { return x[0]; });
+}
+
+Value q::lower(Lowering &b, TransposeOp op) {
+  return copyAlong(b, op.getInput(),
+                   invertPermutationVector(op.getPermutation()));
+}
+
+Value q::lower(Lowering &b, BroadcastOp op) {
+  return copyAlong(b, op.getInput(), op.getAxes());
+}
+
+static SmallVector<Value> getResultIndex(Lowering &b) {
+  return llvm::map_to_vector(
+      llvm::seq(b.getResultType().getRank()),
+      [&](int64_t loop) -> Value { return b.create<linalg::IndexOp>(loop); });
+}
+
+Value q::lower(Lowering &b, SliceOp op) {
+  Value input = b.convert(op.getInput());
+  SmallVector<OpFoldResult> offsets = op.getMixedOffsets();
+  for (OpFoldResult &offset : offsets)
+    if (auto value = dyn_cast<Value>(offset))
+      offset = b.convert(value);
+
+  // tensor.extract_slice takes neither negative strides nor empty boxes that
+  // start at the end.
+  if (llvm::all_of(op.getStrides(),
+                   [](int64_t stride) { return stride > 0; }) &&
+      !llvm::is_contained(op.getStaticSizes(), 0))
+    return b.create<tensor::ExtractSliceOp>(
+        b.getResultType(), input, offsets, b.getResultSizes(),
+        getAsIndexOpFoldResult(b.getContext(), op.getStrides()));
+  return b.map({}, [&](ValueRange) -> Value {
+    SmallVector<Value> index = getResultIndex(b);
+    for (auto [i, offset, stride] : llvm::zip(index, offsets, op.getStrides()))
+      i = (Size(b, offset) + Size(b, i) * stride).materialize(b);
+    return b.create<tensor::ExtractOp>(input, index);
+  });
+}
+
+Value q::lower(Lowering &b, PadOp op) {
+  Value value =
+      b.create<tensor::ExtractOp>(b.convert(op.getValue()), ValueRange());
+  return b.pad(b.convert(op.getInput()), value, op.getLow(), op.getHigh());
+}
+
+Value q::lower(Lowering &b, GatherOp op) {
+  Value input = b.convert(op.getInput());
+  int64_t axis = op.getAxisAttr().getInt();
+  int64_t indexRank = rankOf(op.getIndices());
+  Size last = Size(b, b.getSize(input, axis)) - 1;
+  IndexedInput indices{b.convert(op.getIndices()), b.getLoops(indexRank, axis)};
+  return b.map(indices, [&](ValueRange x) -> Value {
+    Size entry(
+        b, b.create<arith::IndexCastOp>(b.getIndexType(), x[0]).getResult());
+    SmallVector<Value> index = getResultIndex(b);
+    auto *position = index.begin() + axis;
+    index.insert(index.erase(position, position + indexRank),
+                 min(max(entry, 0), last).materialize(b));
+    return b.create<tensor::ExtractOp>(input, index);
+  });
+}
+
+Value q::lower(Lowering &b, ConcatOp op) {
+  auto inputs = llvm::map_to_vector(
+      op.getInputs(), [&](Value input) { return b.convert(input); });
+  return b.create<tensor::ConcatOp>(b.getResultType(), op.getAxis(), inputs);
+}

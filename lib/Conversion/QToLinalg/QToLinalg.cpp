@@ -1,0 +1,74 @@
+//===- QToLinalg.cpp - Lowers the q dialect -------------------------------===//
+
+#include "QDialect/Conversion/Passes.h"
+
+#include "Lowering.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Func/Transforms/FuncConversions.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace mlir::q {
+#define GEN_PASS_DEF_CONVERTQTOLINALGPASS
+#include "QDialect/Conversion/Passes.h.inc"
+} // namespace mlir::q
+
+using namespace mlir;
+using namespace mlir::q;
+
+namespace {
+template <typename OpTy>
+struct LowerOp : OpConversionPattern<OpTy> {
+  using OpConversionPattern<OpTy>::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(OpTy op, typename OpTy::Adaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    if constexpr (llvm::is_one_of<OpTy, ConvOp, MatMulOp>::value)
+      if (op.getInputZeroPoint() || op.getWeightZeroPoint())
+        return rewriter.notifyMatchFailure(op,
+                                           "zero points must be folded first");
+    Lowering b(rewriter, op, adaptor.getOperands());
+    rewriter.replaceOp(op, lower(b, op));
+    return success();
+  }
+};
+
+struct ConvertQToLinalg : q::impl::ConvertQToLinalgPassBase<ConvertQToLinalg> {
+  void runOnOperation() override;
+};
+} // namespace
+
+template <typename... OpTys>
+static void addLowerings(RewritePatternSet &patterns,
+                         const TypeConverter &types) {
+  patterns.add<LowerOp<OpTys>...>(types, patterns.getContext());
+}
+
+void ConvertQToLinalg::runOnOperation() {
+  TypeConverter types;
+  types.addConversion([](Type type) { return type; });
+  types.addConversion([](RankedTensorType type) {
+    return type.clone(getSignlessType(type.getElementType()));
+  });
+
+  RewritePatternSet patterns(&getContext());
+  addLowerings<QuantizeOp, DequantizeOp, RequantizeOp, ElementwiseOp, CastOp,
+               MatMulOp, ConvOp, ReduceOp, PoolOp, ConstantOp, DimOp,
+               FromSizesOp, ReshapeOp, TransposeOp, BroadcastOp, SliceOp, PadOp,
+               GatherOp, ConcatOp>(patterns, types);
+  populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns,
+                                                                 types);
+  populateCallOpTypeConversionPattern(patterns, types);
+  populateReturnOpTypeConversionPattern(patterns, types);
+
+  ConversionTarget target(getContext());
+  target.addIllegalDialect<QDialect>();
+  target.addDynamicallyLegalOp<func::FuncOp>([&](func::FuncOp op) {
+    return types.isSignatureLegal(op.getFunctionType());
+  });
+  target.markUnknownOpDynamicallyLegal(
+      [&](Operation *op) { return types.isLegal(op); });
+  if (failed(applyFullConversion(getOperation(), target, std::move(patterns))))
+    signalPassFailure();
+}

@@ -1,0 +1,6 @@
+qdialect_library(QDialectToLLVM
+  KernelsToLLVM.cpp
+  LowerEntry.cpp
+  LowerTasks.cpp
+  RuntimeBuilder.cpp
+  USES QDialectSupport QDialectTarget)

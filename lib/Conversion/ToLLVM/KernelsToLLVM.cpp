@@ -1,0 +1,124 @@
+//===- KernelsToLLVM.cpp - The last lowering ------------------------------===//
+
+#include "QDialect/Conversion/Passes.h"
+
+#include "QDialect/Target/Cpu.h"
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::q {
+#define GEN_PASS_DEF_CONVERTKERNELSTOLLVMPASS
+#include "QDialect/Conversion/Passes.h.inc"
+} // namespace mlir::q
+
+using namespace mlir;
+using namespace mlir::q;
+
+/// fptosi(roundeven(x)) -> lrint(x): one instruction even on baseline x86-64,
+/// which rounds only through the C library. Exact in the default rounding mode.
+static LogicalResult roundWhileConverting(arith::FPToSIOp op,
+                                          PatternRewriter &rewriter) {
+  auto rounded = op.getIn().getDefiningOp<math::RoundEvenOp>();
+  if (!rounded || !getElementTypeOrSelf(op.getType()).isInteger(32))
+    return rewriter.notifyMatchFailure(op, "not a rounded float to i32");
+  rewriter.replaceOpWithNewOp<LLVM::CallIntrinsicOp>(
+      op, op.getType(), rewriter.getStringAttr("llvm.lrint"),
+      rounded.getOperand());
+  return success();
+}
+
+/// The polynomials do not depend on fusing, which is slow where it is emulated.
+static LogicalResult fuseOnlyInHardware(math::FmaOp op,
+                                        PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<LLVM::FMulAddOp>(op, op.getA(), op.getB(),
+                                               op.getC());
+  return success();
+}
+
+/// Rewrites the operations that have no direct, fast form in LLVM.
+static LogicalResult prepare(ModuleOp module) {
+  RewritePatternSet patterns(module.getContext());
+  // The polynomial for `log` is wrong on subnormals, so that stays a call.
+  populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
+    return llvm::is_contained({math::ErfOp::getOperationName(),
+                               math::ExpOp::getOperationName(),
+                               math::TanhOp::getOperationName()},
+                              name);
+  });
+  vector::populateVectorBroadcastLoweringPatterns(patterns);
+  patterns.add(roundWhileConverting).add(fuseOnlyInHardware);
+  if (failed(applyPatternsGreedily(module, std::move(patterns))))
+    return failure();
+
+  // LLVM has no `erf`, so what is left of it, on f64, calls the C library.
+  RewritePatternSet calls(module.getContext());
+  populateMathToLibmConversionPatterns(calls);
+  ConversionTarget target(*module.getContext());
+  target.addIllegalOp<math::ErfOp>();
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  return applyPartialConversion(module, target, std::move(calls));
+}
+
+static LogicalResult convert(ModuleOp module) {
+  LLVMTypeConverter types(module.getContext());
+  RewritePatternSet patterns(module.getContext());
+  populateSCFToControlFlowConversionPatterns(patterns);
+  arith::populateArithToLLVMConversionPatterns(types, patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(types, patterns);
+  populateFinalizeMemRefToLLVMConversionPatterns(types, patterns);
+  populateFuncToLLVMConversionPatterns(types, patterns);
+  populateMathToLLVMConversionPatterns(types, patterns);
+  ub::populateUBToLLVMConversionPatterns(types, patterns);
+  populateVectorToLLVMConversionPatterns(types, patterns);
+  LLVMConversionTarget target(*module.getContext());
+  target.addLegalOp<ModuleOp>();
+  return applyFullConversion(module, target, std::move(patterns));
+}
+
+namespace {
+struct ConvertKernelsToLLVM
+    : q::impl::ConvertKernelsToLLVMPassBase<ConvertKernelsToLLVM> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    MLIRContext *context = &getContext();
+    FailureOr<CpuTarget> cpu = CpuTarget::get(target, module.getLoc());
+    if (failed(cpu) || failed(prepare(module)) || failed(convert(module)))
+      return signalPassFailure();
+
+    module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                    StringAttr::get(context, cpu->triple));
+    for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+      if (function.isExternal())
+        continue;
+      if (function.isPrivate())
+        function.setLinkage(LLVM::Linkage::Internal);
+      function.setNoUnwind(true);
+      function.setTargetCpu(cpu->cpu);
+      if (!cpu->features.empty())
+        function.setTargetFeaturesAttr(
+            LLVM::TargetFeaturesAttr::get(context, cpu->features));
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,184 @@
+//===- LowerEntry.cpp - Gives models a C signature ------------------------===//
+
+#include "QDialect/Conversion/Passes.h"
+
+#include "QDialect/Support/Values.h"
+#include "RuntimeBuilder.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace mlir::q {
+#define GEN_PASS_DEF_LOWERENTRYPASS
+#include "QDialect/Conversion/Passes.h.inc"
+} // namespace mlir::q
+
+using namespace mlir;
+using namespace mlir::q;
+
+namespace {
+/// Rewrites a function of a context, weights and inputs as a `QrtEntry`.
+class EntryLowering {
+public:
+  EntryLowering(RuntimeBuilder &b, func::FuncOp function)
+      : b(b), function(function), pointer(b.getPointerType()),
+        tensorType(LLVM::LLVMStructType::getLiteral(b.getContext(),
+                                                    {pointer, pointer})) {}
+
+  void run();
+
+private:
+  /// The fields of a `QrtTensor`.
+  enum Field : uint8_t { Data, Shape };
+
+  Value getField(Value tensors, int32_t index, Field field) {
+    return b.getAddress(tensorType, tensors, {index, int32_t{field}});
+  }
+  Value getSizeAddress(Value tensors, int32_t index, int64_t axis);
+  Value readInput(Value inputs, int32_t index, MemRefType type);
+  void writeOutput(Value outputs, int32_t index, Value buffer);
+  void returnUnless(Value condition, function_ref<Value()> getMessage);
+  Value getString(StringRef text);
+  Value endRun() {
+    return b.call("qrtEndRun", pointer, function.getArgument(0));
+  }
+
+  RuntimeBuilder &b;
+  func::FuncOp function;
+  Type pointer;
+  Type tensorType;
+};
+} // namespace
+
+Value EntryLowering::getSizeAddress(Value tensors, int32_t index,
+                                    int64_t axis) {
+  Value sizes =
+      b.create<LLVM::LoadOp>(pointer, getField(tensors, index, Shape));
+  return b.getAddress(b.getI64Type(), sizes, {static_cast<int32_t>(axis)});
+}
+
+Value EntryLowering::readInput(Value inputs, int32_t index, MemRefType type) {
+  auto shape =
+      llvm::map_to_vector(llvm::seq(type.getRank()), [&](int64_t axis) -> Size {
+        if (!type.isDynamicDim(axis))
+          return type.getDimSize(axis);
+        Value size = b.create<LLVM::LoadOp>(
+            b.getI64Type(), getSizeAddress(inputs, index, axis));
+        return {b, b.castTo(b.getIndexType(), size)};
+      });
+  return b.makeBuffer(
+      type, b.create<LLVM::LoadOp>(pointer, getField(inputs, index, Data)),
+      shape);
+}
+
+void EntryLowering::writeOutput(Value outputs, int32_t index, Value buffer) {
+  Value address =
+      b.toLLVM(b.create<memref::ExtractAlignedPointerAsIndexOp>(buffer));
+  b.create<LLVM::StoreOp>(b.create<LLVM::IntToPtrOp>(pointer, address),
+                          getField(outputs, index, Data));
+  for (int64_t axis : llvm::seq(rankOf(buffer))) {
+    Value size = b.toLLVM(b.createOrFold<memref::DimOp>(buffer, axis));
+    b.create<LLVM::StoreOp>(size, getSizeAddress(outputs, index, axis));
+  }
+}
+
+Value EntryLowering::getString(StringRef text) {
+  std::string bytes = text.str() + '\0';
+  auto global =
+      OpBuilder(b.getContext())
+          .create<LLVM::GlobalOp>(
+              b.getLoc(), LLVM::LLVMArrayType::get(b.getI8Type(), bytes.size()),
+              /*isConstant=*/true, LLVM::Linkage::Private, "message",
+              b.getStringAttr(bytes));
+  b.getSymbols().insert(global);
+  return b.create<LLVM::AddressOfOp>(global);
+}
+
+/// Splits the block at the builder, which then is at the start of the rest.
+void EntryLowering::returnUnless(Value condition,
+                                 function_ref<Value()> getMessage) {
+  Block *before = b.getInsertionBlock();
+  Block *rest = before->splitBlock(b.getInsertionPoint());
+  Block *refusal = b.createBlock(rest);
+  b.create<func::ReturnOp>(getMessage());
+  b.setInsertionPointToEnd(before);
+  b.create<cf::CondBranchOp>(condition, rest, refusal);
+  b.setInsertionPointToStart(rest);
+}
+
+void EntryLowering::run() {
+  Block &body = function.front();
+  auto ops = llvm::to_vector(llvm::make_pointer_range(body));
+  SmallVector<Value> buffers(body.getArguments().drop_front());
+  b.setLoc(function.getLoc());
+  b.setInsertionPointToStart(&body);
+  Value weights = body.addArgument(pointer, b.getLoc());
+  Value inputs = body.addArgument(pointer, b.getLoc());
+  Value outputs = body.addArgument(pointer, b.getLoc());
+  for (auto [i, buffer] : llvm::enumerate(buffers)) {
+    auto type = cast<MemRefType>(buffer.getType());
+    buffer.replaceAllUsesWith(
+        i == 0 ? b.makeBuffer(type, weights, Size(type.getNumElements()))
+               : readInput(inputs, static_cast<int32_t>(i) - 1, type));
+  }
+  body.eraseArguments(1, buffers.size());
+
+  // From the back, so that each split moves few operations.
+  for (Operation *op : llvm::reverse(ops)) {
+    b.setInsertionPoint(op);
+    if (auto check = dyn_cast<cf::AssertOp>(op)) {
+      returnUnless(check.getArg(), [&] { return getString(check.getMsg()); });
+    } else if (auto arena = dyn_cast<memref::AllocOp>(op)) {
+      Size bytes(b, arena.getMixedSizes().front());
+      Value start = b.call("qrtBeginRun", pointer,
+                           {body.getArgument(0), bytes.materialize(b)});
+      Value null = b.create<LLVM::ZeroOp>(pointer);
+      returnUnless(b.create<LLVM::ICmpOp>(LLVM::ICmpPredicate::ne, start, null),
+                   [&] { return endRun(); });
+      arena.replaceAllUsesWith(b.makeBuffer(arena.getType(), start, bytes));
+    } else if (isa<func::ReturnOp>(op)) {
+      for (auto [i, result] : llvm::enumerate(op->getOperands()))
+        writeOutput(outputs, static_cast<int32_t>(i), result);
+      b.create<func::ReturnOp>(endRun());
+    } else {
+      continue;
+    }
+    op->erase();
+  }
+
+  function.setFunctionType(b.getFunctionType(body.getArgumentTypes(), pointer));
+  function.removeArgAttrsAttr();
+  function.removeResAttrsAttr();
+  function.setName(("q_" + function.getName()).str());
+}
+
+/// Whether the earlier passes have left the function as this one needs it.
+static bool isReady(func::FuncOp function) {
+  ArrayRef<Type> arguments = function.getArgumentTypes();
+  auto isBuffer = llvm::IsaPred<MemRefType>;
+  return function.getBody().hasOneBlock() && arguments.size() >= 2 &&
+         isa<LLVM::LLVMPointerType>(arguments.front()) &&
+         llvm::all_of(arguments.drop_front(), isBuffer) &&
+         llvm::all_of(function.getResultTypes(), isBuffer) &&
+         llvm::range_size(function.getOps<memref::AllocOp>()) <= 1;
+}
+
+namespace {
+struct LowerEntry : q::impl::LowerEntryPassBase<LowerEntry> {
+  void runOnOperation() override {
+    RuntimeBuilder b(getOperation());
+    for (auto function : getOperation().getOps<func::FuncOp>()) {
+      if (!function.isPublic())
+        continue;
+      if (!isReady(function)) {
+        function.emitOpError(
+            "expected a context, weights and buffers as arguments, "
+            "buffers as results, and one arena");
+        return signalPassFailure();
+      }
+      EntryLowering(b, function).run();
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,43 @@
+//===- RuntimeBuilder.h - Talks to the runtime ------------------*- C++ -*-===//
+
+#ifndef QDIALECT_LIB_CONVERSION_TOLLVM_RUNTIMEBUILDER_H
+#define QDIALECT_LIB_CONVERSION_TOLLVM_RUNTIMEBUILDER_H
+
+#include "QDialect/Support/Size.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+namespace mlir::q {
+
+/// Builds LLVM operations amid others, joined by casts that the final
+/// conversion removes. `QDialect/Runtime.h` declares the functions that they
+/// call.
+class RuntimeBuilder : public ImplicitLocOpBuilder {
+public:
+  explicit RuntimeBuilder(ModuleOp module)
+      : ImplicitLocOpBuilder(module.getLoc(), module.getContext()),
+        symbols(module), types(module.getContext()) {}
+
+  SymbolTable &getSymbols() { return symbols; }
+  Type getPointerType() { return LLVM::LLVMPointerType::get(getContext()); }
+  Type convertType(Type type) const { return types.convertType(type); }
+
+  Value toLLVM(Value value) {
+    return castTo(convertType(value.getType()), value);
+  }
+  Value castTo(Type type, Value value);
+  /// Returns null for a function with no `result`.
+  Value call(StringRef name, Type result, ValueRange arguments);
+  /// The address of a field, as `llvm.getelementptr` finds it.
+  Value getAddress(Type type, Value base, ArrayRef<LLVM::GEPArg> path);
+  /// A row-major buffer at `pointer`.
+  Value makeBuffer(MemRefType type, Value pointer, ArrayRef<Size> shape);
+
+private:
+  SymbolTable symbols;
+  LLVMTypeConverter types;
+};
+
+} // namespace mlir::q
+
+#endif // QDIALECT_LIB_CONVERSION_TOLLVM_RUNTIMEBUILDER_H

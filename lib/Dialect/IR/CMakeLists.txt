@@ -1,0 +1,11 @@
+qdialect_library(QDialectIR
+  Builder.cpp
+  ContractionOps.cpp
+  DataOps.cpp
+  Dialect.cpp
+  Nodes.cpp
+  PointwiseOps.cpp
+  QuantizationOps.cpp
+  ReductionOps.cpp
+  Shapes.cpp
+  USES QDialectSupport)

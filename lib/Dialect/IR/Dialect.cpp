@@ -1,0 +1,52 @@
+//===- Dialect.cpp - The q dialect and its generated code -----------------===//
+
+#include "QDialect/Dialect/IR/Ops.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
+#include "mlir/Transforms/InliningUtils.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+/// The `ScalarOf` directive has no text: the type follows from a tensor's.
+static ParseResult parseScalarOf(OpAsmParser &, Type tensor, Type &scalar) {
+  scalar = tensor;
+  if (auto ranked = dyn_cast<RankedTensorType>(tensor))
+    scalar = ranked.clone(ArrayRef<int64_t>());
+  return success();
+}
+
+static void printScalarOf(OpAsmPrinter &, Operation *, Type, Type) {}
+
+#include "QDialect/Dialect/IR/Dialect.cpp.inc"
+#include "QDialect/Dialect/IR/Enums.cpp.inc"
+#include "QDialect/Dialect/IR/Interfaces.cpp.inc"
+
+#define GET_OP_CLASSES
+#include "QDialect/Dialect/IR/Ops.cpp.inc"
+
+namespace {
+struct QInlinerInterface : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+  bool isLegalToInline(Operation *, Region *, bool, IRMapping &) const final {
+    return true;
+  }
+};
+} // namespace
+
+void QDialect::initialize() {
+  addInterfaces<QInlinerInterface>();
+  addOperations<
+#define GET_OP_LIST
+#include "QDialect/Dialect/IR/Ops.cpp.inc"
+      >();
+}
+
+Operation *QDialect::materializeConstant(OpBuilder &builder, Attribute value,
+                                         Type type, Location loc) {
+  if (auto elements = dyn_cast<ElementsAttr>(value))
+    return builder.create<ConstantOp>(loc, type, elements);
+  return arith::ConstantOp::materialize(builder, value, type, loc);
+}

@@ -1,0 +1,58 @@
+//===- ReductionOps.cpp - From many elements to one -----------------------===//
+
+#include "QDialect/Dialect/IR/Builder.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+template <typename OpTy>
+static LogicalResult verifyReductionKind(OpTy op) {
+  if (op.getKind() == ReductionKind::Mean && elementTypeOf(op).isInteger())
+    return op.emitOpError()
+           << "expected floats for a mean, got " << elementTypeOf(op);
+  return success();
+}
+
+/// A reduction over no axis would be a second spelling of something simpler.
+template <typename OpTy>
+static LogicalResult verifyReducedAxes(OpTy op) {
+  if (op.getAxes().empty())
+    return op.emitOpError("expected at least one axis");
+  return verifyAxes(op, op.getAxes(), rankOf(op.getInput()));
+}
+
+LogicalResult ReduceOp::verify() {
+  return success(succeeded(verifyReducedAxes(*this)) &&
+                 succeeded(verifyReductionKind(*this)));
+}
+
+SmallVector<AffineExpr> ReduceOp::inferShape(ShapeRules &rules) {
+  return llvm::map_to_vector(
+      getOtherAxes(getAxes(), rankOf(getInput())),
+      [&](int64_t axis) { return rules.getDim(getInput(), axis); });
+}
+
+Window PoolOp::getWindow() {
+  return {getStrides(), getDilations(), getPads(), getChannelsLast()};
+}
+
+LogicalResult PoolOp::verify() {
+  if (failed(getWindow().verify(*this, rankOf(getInput()))))
+    return failure();
+  if (getWindowShape().size() != getStrides().size())
+    return emitOpError() << "expected a window of " << getStrides().size()
+                         << " sizes, got " << getWindowShape().size();
+  return verifyReductionKind(*this);
+}
+
+SmallVector<AffineExpr> PoolOp::inferShape(ShapeRules &rules) {
+  return getWindow().slide(
+      rules, getInput(),
+      getAffineConstantExprs(getWindowShape(), getContext()));
+}
+
+LogicalResult SoftmaxOp::verify() { return verifyReducedAxes(*this); }
+
+SmallVector<AffineExpr> SoftmaxOp::inferShape(ShapeRules &rules) {
+  return rules.getShape(getInput());
+}

@@ -1,0 +1,71 @@
+//===- ResolveSizes.cpp - Computes and checks dynamic sizes ---------------===//
+
+#include "QDialect/Dialect/Transforms/Passes.h"
+
+#include "QDialect/Dialect/IR/Builder.h"
+#include "QDialect/Dialect/IR/Nodes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace mlir::q {
+#define GEN_PASS_DEF_RESOLVESIZESPASS
+#include "QDialect/Dialect/Transforms/Passes.h.inc"
+} // namespace mlir::q
+
+using namespace mlir;
+using namespace mlir::q;
+
+using Requirement = ShapeRules::Requirement;
+
+/// Checks a requirement now if its sizes are known, and else at run time.
+static LogicalResult check(GraphBuilder &b, Operation *op,
+                           const Requirement &requirement,
+                           ArrayRef<Size> symbols) {
+  Size actual = evaluate(requirement.actual, symbols);
+  Size bound = evaluate(requirement.bound, symbols);
+  if (actual == bound)
+    return success();
+  if (auto x = actual.getConstant(), y = bound.getConstant(); x && y) {
+    if (requirement.holds(*x, *y))
+      return success();
+    return op->emitOpError(requirement.explain(*x, *y));
+  }
+
+  static constexpr arith::CmpIPredicate kPredicates[] = {
+      arith::CmpIPredicate::eq, arith::CmpIPredicate::sge,
+      arith::CmpIPredicate::sle};
+  Value lhs = actual.materialize(b);
+  Value rhs = bound.materialize(b);
+  b.create<cf::AssertOp>(
+      b.create<arith::CmpIOp>(kPredicates[requirement.relation], lhs, rhs),
+      describeOrigin(op) + ": the inputs' sizes do not suit " +
+          requirement.subject);
+  return success();
+}
+
+namespace {
+struct ResolveSizes : q::impl::ResolveSizesPassBase<ResolveSizes> {
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    GraphBuilder b(function);
+    SizeTracker sizes(b);
+    WalkResult result = function.walk([&](Operation *op) -> WalkResult {
+      b.setInsertionPoint(op);
+      b.setLoc(op->getLoc());
+      sizes.visit(op);
+      if (!isa<ShapedOpInterface>(op))
+        return success();
+      ShapeRules rules(op);
+      SmallVector<Size> symbols = sizes.bind(rules);
+      for (const Requirement &requirement : rules.getRequirements())
+        if (failed(check(b, op, requirement, symbols)))
+          return failure();
+      return success();
+    });
+    if (result.wasInterrupted())
+      return signalPassFailure();
+    eraseUnusedOps(function);
+  }
+};
+} // namespace

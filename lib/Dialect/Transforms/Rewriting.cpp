@@ -1,0 +1,37 @@
+//===- Rewriting.cpp - Drivers that the q passes share --------------------===//
+
+#include "Rewriting.h"
+
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+LogicalResult q::rewriteTopDown(func::FuncOp function,
+                                RewritePatternSet &&patterns) {
+  return applyPatternsGreedily(
+      function, std::move(patterns),
+      GreedyRewriteConfig().setUseTopDownTraversal().setMaxIterations(
+          GreedyRewriteConfig::kNoLimit));
+}
+
+void q::replaceEach(func::FuncOp function,
+                    function_ref<Value(GraphBuilder &, Operation *)> convert) {
+  function.walk([&](ShapedOpInterface op) {
+    GraphBuilder b(op);
+    if (Value replacement = convert(b, op))
+      op->getResult(0).replaceAllUsesWith(replacement);
+  });
+  eraseUnusedOps(function);
+}
+
+static bool isKnownWithin(Value value, unsigned depth) {
+  Operation *op = value.getDefiningOp();
+  if (!op || op->hasTrait<OpTrait::ConstantLike>())
+    return op != nullptr;
+  return depth > 0 && llvm::all_of(op->getOperands(), [&](Value operand) {
+           return isKnownWithin(operand, depth - 1);
+         });
+}
+
+bool q::isKnownAtCompileTime(Value value) { return isKnownWithin(value, 4); }

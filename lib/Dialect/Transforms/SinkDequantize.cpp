@@ -1,0 +1,161 @@
+//===- SinkDequantize.cpp - Moves data as integers ------------------------===//
+
+#include "QDialect/Dialect/Transforms/Passes.h"
+
+#include "Rewriting.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
+namespace mlir::q {
+#define GEN_PASS_DEF_SINKDEQUANTIZEPASS
+#include "QDialect/Dialect/Transforms/Passes.h.inc"
+} // namespace mlir::q
+
+using namespace mlir;
+using namespace mlir::q;
+
+/// Whether every scale is one that no stored value can overflow or underflow.
+static bool isOrdinaryScale(Value scale) {
+  return isConstantWhere(scale, [](double s) {
+    return std::fabs(s) > 0x1p-100 && std::fabs(s) < 0x1p100;
+  });
+}
+
+static bool haveSameParameters(AxisParametersOpInterface a,
+                               AxisParametersOpInterface b) {
+  return a.getAxis() == b.getAxis() &&
+         isSameValue(a.getScale(), b.getScale()) &&
+         isSameValue(a.getZeroPoint(), b.getZeroPoint());
+}
+
+/// Finds the axis of `op`'s result on which each index stands for the same
+/// index on `axis` of its input.
+static std::optional<uint64_t> followAxis(Operation *op, uint64_t axis) {
+  if (auto transpose = dyn_cast<TransposeOp>(op))
+    return invertPermutationVector(transpose.getPermutation())[axis];
+  if (auto broadcast = dyn_cast<BroadcastOp>(op))
+    return broadcast.getAxes()[axis];
+  auto reshape = dyn_cast<ReshapeOp>(op);
+  if (!reshape)
+    return std::nullopt;
+
+  // An axis survives a reshape if it keeps both its size and its stride.
+  ArrayRef<int64_t> from = shapeOf(reshape.getInput()).drop_front(axis);
+  ArrayRef<int64_t> to = shapeOf(reshape);
+  for (size_t candidate = 0; candidate < to.size(); ++candidate) {
+    ArrayRef<int64_t> tail = to.drop_front(candidate);
+    if (countElements(from) && tail.front() == from.front() &&
+        countElements(tail) == countElements(from))
+      return candidate;
+  }
+  return std::nullopt;
+}
+
+static bool isMaxPool(Operation *op) {
+  auto pool = dyn_cast<PoolOp>(op);
+  return pool && pool.getKind() == ReductionKind::Max;
+}
+
+/// Whether no window lies wholly in the padding, where floats give -infinity.
+static bool alwaysSeesInput(PoolOp op) {
+  Window window = op.getWindow();
+  return llvm::all_of(llvm::seq(window.getSpatialRank()), [&](int64_t i) {
+    int64_t pad = std::max(window.getPadBefore(i), window.getPadAfter(i));
+    return pad == 0 ||
+           (window.dilations[i] == 1 && pad < op.getWindowShape()[i]);
+  });
+}
+
+/// quantize(dequantize(x)) -> x, with equal parameters. Exact.
+static LogicalResult cancelPair(QuantizeOp op, PatternRewriter &rewriter) {
+  auto source = op.getInput().getDefiningOp<DequantizeOp>();
+  if (!source || !haveSameParameters(op, source))
+    return rewriter.notifyMatchFailure(op, "not the inverse of its producer");
+  if (!isOrdinaryScale(op.getScale()))
+    return rewriter.notifyMatchFailure(op, "the scale may lose values");
+  rewriter.replaceOp(op, source.getInput());
+  return success();
+}
+
+/// move(dequantize(x)) -> dequantize(move(x)), likewise for a max pool. Exact.
+static LogicalResult sinkBelow(ShapedOpInterface op,
+                               PatternRewriter &rewriter) {
+  // A broadcast would multiply the work, unless its user can take integers.
+  bool feedsProduct = llvm::any_of(op->getUsers(), llvm::IsaPred<MatMulOp>);
+  if ((!op->hasTrait<MovesData>() && !isMaxPool(op)) ||
+      (isa<BroadcastOp>(op) && !feedsProduct))
+    return rewriter.notifyMatchFailure(op, "does not only select elements");
+  auto source = op->getOperand(0).getDefiningOp<DequantizeOp>();
+  if (!source)
+    return rewriter.notifyMatchFailure(op, "input is not dequantized");
+
+  std::optional<uint64_t> axis = source.getAxis();
+  if (axis && !(axis = followAxis(op, *axis)))
+    return rewriter.notifyMatchFailure(op, "the scales would have to move too");
+  bool isPositive =
+      isOrdinaryScale(source.getScale()) &&
+      isConstantWhere(source.getScale(), [](double s) { return s > 0; });
+  if (isMaxPool(op) && !(isPositive && alwaysSeesInput(cast<PoolOp>(*op))))
+    return rewriter.notifyMatchFailure(op, "the integers' maximum may differ");
+
+  SmallVector<Value> stored;
+  for (Value operand : getDataOperands(op)) {
+    auto other = operand.getDefiningOp<DequantizeOp>();
+    bool isPositiveZero =
+        isa<PadOp>(op) && isConstantWhere(operand, [](double x) {
+          return x == 0 && !std::signbit(x);
+        });
+    if (other && haveSameParameters(other, source))
+      stored.push_back(other.getInput());
+    else if (isPositiveZero && isPositive)
+      stored.push_back(source.getZeroPoint());
+    else
+      return rewriter.notifyMatchFailure(op,
+                                         "inputs are quantized differently");
+  }
+
+  GraphBuilder b(rewriter, op);
+  Value moved = b.rebuild(op, stored, elementTypeOf(source.getInput()));
+  rewriter.replaceOp(
+      op, b.rebuild(source, moved, elementTypeOf(source), [&](Operation *copy) {
+        cast<DequantizeOp>(copy).setAxis(axis);
+      }));
+  return success();
+}
+
+/// quantize(move(x)) -> move(quantize(x)). Exact.
+static LogicalResult hoistAbove(QuantizeOp op, PatternRewriter &rewriter) {
+  Operation *source = op.getInput().getDefiningOp();
+  // Above a slice or a gather there may be far more elements to quantize.
+  if (!isa_and_present<ReshapeOp, TransposeOp, ConcatOp, PadOp>(source))
+    return rewriter.notifyMatchFailure(op, "input is not rearranged");
+  if (op.getAxis() || !source->hasOneUse())
+    return rewriter.notifyMatchFailure(op,
+                                       "per-axis, or the floats are needed");
+
+  GraphBuilder b(rewriter, op);
+  Type type = elementTypeOf(op);
+  auto stored = llvm::map_to_vector(getDataOperands(source), [&](Value real) {
+    return b.rebuild(op, real, type);
+  });
+  rewriter.replaceOp(op, b.rebuild(source, stored, type));
+  return success();
+}
+
+namespace {
+struct SinkBelow : OpInterfaceRewritePattern<ShapedOpInterface> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+  LogicalResult matchAndRewrite(ShapedOpInterface op,
+                                PatternRewriter &rewriter) const override {
+    return sinkBelow(op, rewriter);
+  }
+};
+
+struct SinkDequantize : q::impl::SinkDequantizePassBase<SinkDequantize> {
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    patterns.add(cancelPair).add(hoistAbove).add<SinkBelow>(&getContext());
+    if (failed(rewriteTopDown(getOperation(), std::move(patterns))))
+      signalPassFailure();
+  }
+};
+} // namespace

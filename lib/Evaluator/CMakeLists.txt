@@ -1,0 +1,7 @@
+qdialect_library(QDialectEvaluator
+  Contraction.cpp
+  Data.cpp
+  Evaluator.cpp
+  Pointwise.cpp
+  Reduction.cpp
+  USES QDialectIR)

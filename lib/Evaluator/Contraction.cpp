@@ -1,0 +1,109 @@
+//===- Contraction.cpp - The meaning of sums of products ------------------===//
+//
+// Sums are taken in doubles, which hold those of 8-bit products exactly.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Semantics.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+/// The input and the weights, each less its zero point.
+template <typename OpTy>
+static std::pair<SmallVector<double>, SmallVector<double>>
+getCenteredFactors(OpTy op, ArrayRef<Tensor> operands) {
+  SmallVector<double> input = operands[0].getFloats();
+  SmallVector<double> weights = operands[1].getFloats();
+  if (op.getInputZeroPoint())
+    for (double &value : input)
+      value -= operands[2].getFloat(0);
+  if (op.getWeightZeroPoint()) {
+    const Tensor &zero = operands.back();
+    std::optional<uint64_t> axis;
+    if (zero.getRank() == 1)
+      axis = op.getWeightChannelAxis();
+    semantics::AxisIndex channel(operands[1].getShape(), axis);
+    for (int64_t i = 0; i < operands[1].size(); ++i)
+      weights[i] -= zero.getFloat(channel(i));
+  }
+  return {std::move(input), std::move(weights)};
+}
+
+static void storeSum(Tensor &result, int64_t position, double sum) {
+  if (result.isFloat())
+    result.setFloat(position, sum);
+  else
+    result.setInt(position, static_cast<int64_t>(sum));
+}
+
+void semantics::compute(MatMulOp op, ArrayRef<Tensor> operands,
+                        Tensor &result) {
+  auto [input, weights] = getCenteredFactors(op, operands);
+  int64_t depth = operands[0].getShape().back();
+  int64_t rows = result.getShape()[result.getRank() - 2];
+  int64_t columns = result.getShape().back();
+  bool isBatched = operands[1].getRank() > 2;
+  for (int64_t i = 0; i < result.size(); ++i) {
+    int64_t row = i / columns;
+    int64_t matrix = isBatched ? row / rows : 0;
+    double sum = 0;
+    for (int64_t k = 0; k < depth; ++k)
+      sum += input[row * depth + k] *
+             weights[(matrix * depth + k) * columns + i % columns];
+    storeSum(result, i, sum);
+  }
+}
+
+void semantics::forEachTap(
+    const Window &window, ArrayRef<int64_t> windowShape,
+    ArrayRef<int64_t> inputShape, ArrayRef<int64_t> at,
+    function_ref<void(ArrayRef<int64_t>, int64_t)> visit) {
+  SmallVector<int64_t> strides = getRowMajorStrides(inputShape);
+  forEachIndex(windowShape, [&](ArrayRef<int64_t> tap) {
+    int64_t offset = 0;
+    for (int64_t i : llvm::seq(window.getSpatialRank())) {
+      int64_t axis = window.getAxis(i);
+      int64_t index = at[axis] * window.strides[i] +
+                      tap[i] * window.dilations[i] - window.getPadBefore(i);
+      if (index < 0 || index >= inputShape[axis])
+        return;
+      offset += index * strides[axis];
+    }
+    visit(tap, offset);
+  });
+}
+
+void semantics::compute(ConvOp op, ArrayRef<Tensor> operands, Tensor &result) {
+  auto [input, weights] = getCenteredFactors(op, operands);
+  Window window = op.getWindow();
+  ArrayRef<int64_t> inputShape = operands[0].getShape();
+  ArrayRef<int64_t> weightShape = operands[1].getShape();
+  ArrayRef<int64_t> windowShape =
+      weightShape.slice(window.getAxis(0), window.getSpatialRank());
+  SmallVector<int64_t> inputStrides = getRowMajorStrides(inputShape);
+  SmallVector<int64_t> weightStrides = getRowMajorStrides(weightShape);
+  int64_t axis = window.getChannelAxis();
+  int64_t channels = weightShape[axis];
+  int64_t filtersPerGroup =
+      weightShape[0] / static_cast<int64_t>(op.getGroups());
+
+  int64_t position = 0;
+  forEachIndex(result.getShape(), [&](ArrayRef<int64_t> at) {
+    int64_t filter = at[axis];
+    int64_t firstChannel = filter / filtersPerGroup * channels;
+    double sum = 0;
+    forEachTap(window, windowShape, inputShape, at,
+               [&](ArrayRef<int64_t> tap, int64_t x) {
+                 x += at[0] * inputStrides[0] +
+                      firstChannel * inputStrides[axis];
+                 int64_t w = filter * weightStrides[0];
+                 for (int64_t i : llvm::seq(window.getSpatialRank()))
+                   w += tap[i] * weightStrides[window.getAxis(i)];
+                 for (int64_t c = 0; c < channels; ++c)
+                   sum += input[x + c * inputStrides[axis]] *
+                          weights[w + c * weightStrides[axis]];
+               });
+    storeSum(result, position++, sum);
+  });
+}

@@ -1,0 +1,222 @@
+//===- Node.cpp - What an import rule works with --------------------------===//
+
+#include "Node.h"
+
+#include "PartialEvaluator.h"
+#include "Protos.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+Node::Node(const onnx::NodeProto &proto, ArrayRef<Value> inputs,
+           GraphState &graph)
+    : proto(proto), values(inputs), graph(graph) {}
+
+//===----------------------------------------------------------------------===//
+// Inputs
+//===----------------------------------------------------------------------===//
+
+SmallVector<Size> Node::sizesOf(Value tensor) const {
+  return graph.sizes.getShape(tensor);
+}
+
+LogicalResult Node::reportUnknownInput(size_t i) const {
+  return error() << "input '" << proto.input(static_cast<int>(i))
+                 << "' must be known at compile time";
+}
+
+FailureOr<Tensor> Node::constantInput(size_t i) const {
+  if (std::optional<Tensor> tensor = graph.contents.getConstant(input(i)))
+    return *tensor;
+  return reportUnknownInput(i);
+}
+
+FailureOr<SmallVector<Size>> Node::sizesInput(size_t i) const {
+  if (auto sizes = graph.contents.getElements(input(i)))
+    return *sizes;
+  return reportUnknownInput(i);
+}
+
+FailureOr<SmallVector<int64_t>> Node::intsInputOrAttr(size_t i,
+                                                      StringRef name) {
+  if (!input(i))
+    return intsAttr(name);
+  FailureOr<Tensor> tensor = constantInput(i);
+  if (failed(tensor))
+    return failure();
+  return tensor->getInts();
+}
+
+FailureOr<Value> Node::scalarInput(size_t i) const {
+  if (countElements(shapeOf(input(i))) != 1)
+    return error() << "expected input '" << proto.input(static_cast<int>(i))
+                   << "' to have one element, got " << input(i).getType();
+  return builder().reshape(input(i), {});
+}
+
+//===----------------------------------------------------------------------===//
+// Attributes
+//===----------------------------------------------------------------------===//
+
+const onnx::AttributeProto *Node::lookUpAttr(StringRef name) const {
+  for (const onnx::AttributeProto &attribute : proto.attribute())
+    if (attribute.name() == name)
+      return &attribute;
+  return nullptr;
+}
+
+const onnx::AttributeProto *Node::readAttr(StringRef name) {
+  read.insert(name);
+  return lookUpAttr(name);
+}
+
+bool Node::hasAttr(StringRef name) const { return lookUpAttr(name); }
+
+int64_t Node::intAttr(StringRef name, int64_t fallback) {
+  const onnx::AttributeProto *attribute = readAttr(name);
+  return attribute ? attribute->i() : fallback;
+}
+
+double Node::floatAttr(StringRef name, double fallback) {
+  const onnx::AttributeProto *attribute = readAttr(name);
+  return attribute ? attribute->f() : fallback;
+}
+
+StringRef Node::stringAttr(StringRef name, StringRef fallback) {
+  const onnx::AttributeProto *attribute = readAttr(name);
+  return attribute ? StringRef(attribute->s()) : fallback;
+}
+
+SmallVector<int64_t> Node::intsAttr(StringRef name,
+                                    ArrayRef<int64_t> fallback) {
+  const onnx::AttributeProto *attribute = readAttr(name);
+  return attribute ? llvm::to_vector_of<int64_t>(attribute->ints())
+                   : llvm::to_vector(fallback);
+}
+
+SmallVector<double> Node::floatsAttr(StringRef name) {
+  const onnx::AttributeProto *attribute = readAttr(name);
+  return attribute ? llvm::to_vector_of<double>(attribute->floats())
+                   : SmallVector<double>();
+}
+
+FailureOr<Tensor> Node::tensorAttr(StringRef name) {
+  llvm::Expected<Tensor> tensor = graph.tensors.read(readAttr(name)->t());
+  if (!tensor)
+    return error() << name << ": " << toString(tensor.takeError());
+  return *tensor;
+}
+
+FailureOr<Type> Node::typeAttr(StringRef name) {
+  llvm::Expected<ElementType> type = convertElementType(intAttr(name, 0));
+  if (!type)
+    return error() << name << ": " << toString(type.takeError());
+  return toMLIRType(*type, builder().getContext());
+}
+
+FailureOr<int64_t> Node::axisAttr(StringRef name, int64_t fallback,
+                                  int64_t rank) {
+  FailureOr<SmallVector<int64_t>> axes =
+      normalizeAxes(intAttr(name, fallback), rank);
+  if (failed(axes))
+    return failure();
+  return axes->front();
+}
+
+LogicalResult Node::requireIntAttr(StringRef name, int64_t value) {
+  if (int64_t actual = intAttr(name, value); actual != value)
+    return error() << name << " = " << actual << " is not supported";
+  return success();
+}
+
+LogicalResult Node::checkAttrsWereRead() const {
+  for (const onnx::AttributeProto &attribute : proto.attribute())
+    if (!read.contains(attribute.name()))
+      return error() << "attribute '" << attribute.name()
+                     << "' is not supported";
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Axes and broadcasts
+//===----------------------------------------------------------------------===//
+
+FailureOr<SmallVector<int64_t>> Node::normalizeAxes(ArrayRef<int64_t> axes,
+                                                    int64_t rank) const {
+  SmallVector<int64_t> normal;
+  for (int64_t axis : axes) {
+    if (axis < -rank || axis >= rank)
+      return error() << "axis " << axis << " is out of range for rank " << rank;
+    axis += axis < 0 ? rank : 0;
+    if (llvm::is_contained(normal, axis))
+      return error() << "axis " << axis << " is given twice";
+    normal.push_back(axis);
+  }
+  return normal;
+}
+
+FailureOr<SmallVector<Size>>
+Node::broadcastShapes(ArrayRef<SmallVector<Size>> shapes) const {
+  SmallVector<Size> common;
+  for (ArrayRef<Size> shape : shapes) {
+    if (shape.size() > common.size())
+      common.insert(common.begin(), shape.size() - common.size(), Size(1));
+    for (auto [size, other] :
+         llvm::zip(llvm::reverse(common), llvm::reverse(shape))) {
+      if (other == 1 || other == size)
+        continue;
+      if (size != 1 && size.getConstant() && other.getConstant())
+        return error() << "cannot broadcast sizes " << *size.getConstant()
+                       << " and " << *other.getConstant() << " together";
+      if (size == 1 || other.getConstant())
+        size = other;
+    }
+  }
+  return common;
+}
+
+FailureOr<Value> Node::broadcastTo(Value tensor, ArrayRef<Size> shape) const {
+  int64_t added = std::ssize(shape) - rankOf(tensor);
+  if (added < 0)
+    return error() << "cannot broadcast " << tensor.getType() << " to rank "
+                   << shape.size();
+  SmallVector<Size> keptSizes;
+  SmallVector<int64_t> keptAxes;
+  bool repeats = added > 0;
+  for (auto [i, size] : llvm::enumerate(sizesOf(tensor))) {
+    int64_t axis = added + static_cast<int64_t>(i);
+    if (size == 1) {
+      repeats |= shape[axis] != 1;
+      continue;
+    }
+    keptSizes.push_back(size);
+    keptAxes.push_back(axis);
+  }
+  if (!repeats)
+    return tensor;
+  if (std::ssize(keptAxes) < rankOf(tensor))
+    tensor = builder().reshape(tensor, keptSizes);
+  return builder().broadcast(tensor, keptAxes, shape);
+}
+
+FailureOr<SmallVector<Value>>
+Node::broadcastTogether(ValueRange tensors) const {
+  FailureOr<SmallVector<Size>> shape = broadcastShapes(llvm::map_to_vector(
+      tensors, [&](Value tensor) { return sizesOf(tensor); }));
+  if (failed(shape))
+    return failure();
+  // The common shape has the highest rank, so this cannot fail.
+  return llvm::to_vector_of<Value>(llvm::map_range(
+      tensors, [&](Value tensor) { return *broadcastTo(tensor, *shape); }));
+}
+
+//===----------------------------------------------------------------------===//
+// Outputs
+//===----------------------------------------------------------------------===//
+
+size_t Node::getNumOutputs() const { return proto.output_size(); }
+
+LogicalResult Node::define(ValueRange results) {
+  outputs.assign(results.begin(), results.end());
+  return success();
+}

@@ -1,0 +1,112 @@
+//===- Node.h - What an import rule works with ------------------*- C++ -*-===//
+
+#ifndef QDIALECT_LIB_IMPORT_NODE_H
+#define QDIALECT_LIB_IMPORT_NODE_H
+
+#include "QDialect/Dialect/IR/Builder.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace onnx {
+class AttributeProto;
+class NodeProto;
+} // namespace onnx
+
+namespace mlir::q {
+
+class PartialEvaluator;
+class TensorReader;
+
+/// What the nodes of one graph share.
+struct GraphState {
+  GraphBuilder &builder;
+  SizeTracker &sizes;
+  PartialEvaluator &contents;
+  TensorReader &tensors;
+  int opset;
+};
+
+/// One ONNX node. Its schema has been checked: required inputs and attributes
+/// are there, with the right types. Accessors that can fail report their own
+/// errors, and the operations that a rule builds are verified after it returns.
+class Node {
+public:
+  Node(const onnx::NodeProto &proto, ArrayRef<Value> inputs, GraphState &graph);
+
+  int opset() const { return graph.opset; }
+  GraphBuilder &builder() const { return graph.builder; }
+  InFlightDiagnostic error() const { return graph.builder.emitError(); }
+
+  /// Null if the input is absent.
+  Value input(size_t i) const {
+    return i < values.size() ? values[i] : nullptr;
+  }
+  ArrayRef<Value> inputs() const { return values; }
+  SmallVector<Size> sizesOf(Value tensor) const;
+
+  /// The contents of an input, which must be known now.
+  FailureOr<Tensor> constantInput(size_t i) const;
+  /// Likewise for an input that may depend on the sizes of other tensors.
+  FailureOr<SmallVector<Size>> sizesInput(size_t i) const;
+  /// A list that older opsets give as an attribute. Empty if it is absent.
+  FailureOr<SmallVector<int64_t>> intsInputOrAttr(size_t i, StringRef name);
+  /// An input with one element, as a scalar.
+  FailureOr<Value> scalarInput(size_t i) const;
+
+  bool hasAttr(StringRef name) const;
+  int64_t intAttr(StringRef name, int64_t fallback);
+  double floatAttr(StringRef name, double fallback);
+  StringRef stringAttr(StringRef name, StringRef fallback);
+  SmallVector<int64_t> intsAttr(StringRef name,
+                                ArrayRef<int64_t> fallback = {});
+  SmallVector<double> floatsAttr(StringRef name);
+  FailureOr<Tensor> tensorAttr(StringRef name);
+  FailureOr<Type> typeAttr(StringRef name);
+  FailureOr<int64_t> axisAttr(StringRef name, int64_t fallback, int64_t rank);
+  /// Fails unless the attribute is absent or is `value`.
+  LogicalResult requireIntAttr(StringRef name, int64_t value);
+  /// Declares that the attributes cannot affect the result.
+  void ignoreAttrs(ArrayRef<StringRef> names) { read.insert_range(names); }
+
+  /// Resolves negative axes, and refuses repeats and those out of range.
+  FailureOr<SmallVector<int64_t>> normalizeAxes(ArrayRef<int64_t> axes,
+                                                int64_t rank) const;
+  /// The shape that NumPy's rule gives. Unknown sizes are taken not to be 1.
+  FailureOr<SmallVector<Size>>
+  broadcastShapes(ArrayRef<SmallVector<Size>> shapes) const;
+  FailureOr<Value> broadcastTo(Value tensor, ArrayRef<Size> shape) const;
+  FailureOr<SmallVector<Value>> broadcastTogether(ValueRange tensors) const;
+
+  size_t getNumOutputs() const;
+  LogicalResult define(ValueRange results);
+  ArrayRef<Value> getOutputs() const { return outputs; }
+  /// Fails if the rule did not read an attribute, which it might have misread.
+  LogicalResult checkAttrsWereRead() const;
+
+private:
+  const onnx::AttributeProto *lookUpAttr(StringRef name) const;
+  const onnx::AttributeProto *readAttr(StringRef name);
+  LogicalResult reportUnknownInput(size_t i) const;
+
+  const onnx::NodeProto &proto;
+  ArrayRef<Value> values;
+  GraphState &graph;
+  llvm::StringSet<> read;
+  SmallVector<Value, 1> outputs;
+};
+
+/// One function imports every version of an operator.
+using Rule = LogicalResult (*)(Node &);
+using RuleTable = llvm::StringMap<Rule>;
+
+void addContractionRules(RuleTable &rules);
+void addDataRules(RuleTable &rules);
+void addPointwiseRules(RuleTable &rules);
+void addQuantizationRules(RuleTable &rules);
+void addReductionRules(RuleTable &rules);
+void addResizeRules(RuleTable &rules);
+void addShapeRules(RuleTable &rules);
+
+} // namespace mlir::q
+
+#endif // QDIALECT_LIB_IMPORT_NODE_H

@@ -1,0 +1,103 @@
+//===- ReductionRules.cpp - Pools, reductions and softmax -----------------===//
+
+#include "Node.h"
+
+#include "WindowAttributes.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+using enum ReductionKind;
+
+/// `ceil_mode` adds a last, partial window unless that would start in the
+/// padding. More padding at the end does the same for every input size.
+static void padForCeilMode(WindowAttributes &window, ArrayRef<int64_t> stated) {
+  size_t rank = window.shape.size();
+  for (size_t i = 0; i < rank; ++i) {
+    int64_t room = window.getSpan(i) - 1 - stated[rank + i];
+    window.pads[rank + i] +=
+        std::clamp<int64_t>(room, 0, window.strides[i] - 1);
+  }
+}
+
+template <ReductionKind Kind>
+static LogicalResult importPool(Node &node) {
+  // This concerns only the indices of MaxPool.
+  node.ignoreAttrs({"storage_order"});
+  FailureOr<WindowAttributes> window =
+      WindowAttributes::read(node, node.intsAttr("kernel_shape"));
+  if (failed(window))
+    return failure();
+
+  GraphBuilder &b = node.builder();
+  Value input = node.input(0);
+  SmallVector<int64_t> stated = window->pads;
+  if (node.intAttr("count_include_pad", 0)) {
+    auto [low, high] = window->getWindow().getTensorPads();
+    input = b.pad(input, b.splat(elementTypeOf(input), 0), low, high);
+    llvm::fill(window->pads, 0);
+  }
+  // With auto_pad the specification gives the same sizes in both modes.
+  StringRef autoPad = node.stringAttr("auto_pad", "");
+  if (node.intAttr("ceil_mode", 0) && (autoPad.empty() || autoPad == "NOTSET"))
+    padForCeilMode(*window, stated);
+  return node.define(b.build<PoolOp>(elementTypeOf(input), Kind, input,
+                                     window->shape, window->strides,
+                                     window->dilations, window->pads));
+}
+
+static LogicalResult defineReduction(Node &node, ReductionKind kind,
+                                     ArrayRef<int64_t> axes, bool keepsAxes) {
+  GraphBuilder &b = node.builder();
+  Value result = b.reduce(kind, node.input(0), axes);
+  if (!keepsAxes)
+    return node.define(result);
+  SmallVector<Size> shape = node.sizesOf(node.input(0));
+  for (int64_t axis : axes)
+    shape[axis] = 1;
+  return node.define(b.reshape(result, shape));
+}
+
+template <ReductionKind Kind>
+static LogicalResult importGlobalPool(Node &node) {
+  return defineReduction(node, Kind,
+                         getOtherAxes({0, 1}, rankOf(node.input(0))),
+                         /*keepsAxes=*/true);
+}
+
+template <ReductionKind Kind>
+static LogicalResult importReduce(Node &node) {
+  int64_t rank = rankOf(node.input(0));
+  FailureOr<SmallVector<int64_t>> axes = node.intsInputOrAttr(1, "axes");
+  if (failed(axes) || failed(axes = node.normalizeAxes(*axes, rank)))
+    return failure();
+  if (!node.intAttr("noop_with_empty_axes", 0) && axes->empty())
+    axes = getOtherAxes({}, rank);
+  llvm::sort(*axes);
+  return defineReduction(node, Kind, *axes, node.intAttr("keepdims", 1));
+}
+
+static LogicalResult importSoftmax(Node &node) {
+  // Before opset 13 the sum runs over `axis` and every axis after it.
+  bool spansTail = node.opset() < 13;
+  Value input = node.input(0);
+  int64_t rank = rankOf(input);
+  FailureOr<int64_t> first = node.axisAttr("axis", spansTail ? 1 : -1, rank);
+  if (failed(first))
+    return failure();
+  auto axes = llvm::to_vector(llvm::seq(*first, spansTail ? rank : *first + 1));
+  return node.define(
+      node.builder().build<SoftmaxOp>(elementTypeOf(input), input, axes));
+}
+
+void q::addReductionRules(RuleTable &rules) {
+  rules["AveragePool"] = importPool<Mean>;
+  rules["GlobalAveragePool"] = importGlobalPool<Mean>;
+  rules["GlobalMaxPool"] = importGlobalPool<Max>;
+  rules["MaxPool"] = importPool<Max>;
+  rules["ReduceMax"] = importReduce<Max>;
+  rules["ReduceMean"] = importReduce<Mean>;
+  rules["ReduceMin"] = importReduce<Min>;
+  rules["ReduceSum"] = importReduce<Sum>;
+  rules["Softmax"] = importSoftmax;
+}

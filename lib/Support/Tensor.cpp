@@ -1,0 +1,181 @@
+//===- Tensor.cpp - A typed buffer in row-major order ---------------------===//
+
+#include "QDialect/Support/Tensor.h"
+
+#include "QDialect/Support/Error.h"
+#include "QDialect/Support/Size.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+/// Up to here constants are readable in the IR, and CSE merges equal ones.
+static constexpr int64_t kMaxDenseElements = 64;
+
+std::optional<int64_t> q::countElements(ArrayRef<int64_t> shape) {
+  // Zeros are skipped, so that the strides of an empty tensor are safe too.
+  int64_t count = 1;
+  for (int64_t size : shape)
+    if (size < 0 ||
+        llvm::MulOverflow(count, std::max<int64_t>(size, 1), count) ||
+        count > kMaxElements)
+      return std::nullopt;
+  return llvm::is_contained(shape, 0) ? 0 : count;
+}
+
+std::string q::describeTensor(ElementType type, ArrayRef<int64_t> shape,
+                              ArrayRef<std::string> axisNames) {
+  SmallVector<std::string> sizes;
+  for (auto [axis, size] : llvm::enumerate(shape)) {
+    if (!ShapedType::isDynamic(size))
+      sizes.push_back(std::to_string(size));
+    else
+      sizes.push_back(
+          axisNames.empty() || axisNames[axis].empty() ? "?" : axisNames[axis]);
+  }
+  return (getInfo(type).name + "[" + llvm::join(sizes, ", ") + "]").str();
+}
+
+Tensor::Tensor(ElementType type, ArrayRef<int64_t> shape,
+               std::shared_ptr<char> data)
+    : type(type), shape(shape), count(ShapedType::getNumElements(shape)),
+      storage(std::move(data)) {}
+
+llvm::Expected<Tensor> Tensor::allocate(ElementType type,
+                                        ArrayRef<int64_t> shape) {
+  std::optional<int64_t> count = countElements(shape);
+  // calloc, unlike aligned_alloc and memset, leaves large blocks untouched.
+  void *block =
+      count ? std::calloc(*count * getInfo(type).bytes + kBufferAlignment, 1)
+            : nullptr;
+  if (!block)
+    return makeError("not enough memory for a tensor of {0}",
+                     describeTensor(type, shape));
+  char *aligned =
+      static_cast<char *>(block) +
+      llvm::offsetToAlignedAddr(block, llvm::Align(kBufferAlignment));
+  return Tensor(type, shape, {aligned, [block](char *) { std::free(block); }});
+}
+
+Tensor Tensor::borrow(ElementType type, ArrayRef<int64_t> shape,
+                      const void *data) {
+  return {type,
+          shape,
+          {static_cast<char *>(const_cast<void *>(data)), [](char *) {}}};
+}
+
+llvm::Expected<Tensor> Tensor::clone() const {
+  llvm::Expected<Tensor> copy = allocate(type, shape);
+  if (copy)
+    llvm::copy(getBytes(), copy->data());
+  return copy;
+}
+
+Tensor Tensor::zeros(ElementType type, ArrayRef<int64_t> shape) {
+  llvm::Expected<Tensor> tensor = Tensor::allocate(type, shape);
+  if (!tensor)
+    llvm::reportFatalUsageError(tensor.takeError());
+  return std::move(*tensor);
+}
+
+Tensor Tensor::fromInts(ElementType type, ArrayRef<int64_t> shape,
+                        ArrayRef<int64_t> values) {
+  Tensor tensor = zeros(type, shape);
+  for (int64_t i = 0; i < tensor.size(); ++i)
+    tensor.setInt(i, values[i]);
+  return tensor;
+}
+
+Tensor Tensor::fromFloats(ElementType type, ArrayRef<int64_t> shape,
+                          ArrayRef<double> values) {
+  Tensor tensor = zeros(type, shape);
+  for (int64_t i = 0; i < tensor.size(); ++i)
+    tensor.setFloat(i, values[i]);
+  return tensor;
+}
+
+Tensor Tensor::fromAttr(ElementsAttr attr) {
+  ElementType type = *toElementType(attr.getElementType());
+  ArrayRef<int64_t> shape = attr.getShapedType().getShape();
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(attr))
+    return borrow(type, shape, resource.getData().data());
+
+  auto dense = cast<DenseElementsAttr>(attr);
+  if (type == ElementType::Bool)
+    return fromInts(type, shape,
+                    llvm::to_vector_of<int64_t>(dense.getValues<bool>()));
+  if (!dense.isSplat())
+    return borrow(type, shape, dense.getRawData().data());
+  Tensor tensor = zeros(type, shape);
+  copyStrided(tensor.size(), borrow(type, {}, dense.getRawData().data()),
+              {0, {0}}, tensor, {0, {1}});
+  return tensor;
+}
+
+ElementsAttr Tensor::toAttr(MLIRContext *context, StringRef name) const {
+  auto tensorType = RankedTensorType::get(shape, toMLIRType(type, context));
+  if (count <= kMaxDenseElements && type == ElementType::Bool)
+    return DenseElementsAttr::get(tensorType,
+                                  llvm::to_vector_of<bool>(getInts()));
+  if (count <= kMaxDenseElements)
+    return DenseElementsAttr::getFromRawBuffer(tensorType, getBytes());
+
+  // A resource's bytes must be aligned for its elements.
+  Tensor owner = *this;
+  if (!isAligned()) {
+    owner = zeros(type, shape);
+    llvm::copy(getBytes(), owner.data());
+  }
+  // MLIR makes equal keys unique by linear search, so avoid equal keys.
+  std::string key = name.str();
+  if (key.empty())
+    key = "folded_" +
+          llvm::utohexstr(llvm::xxh3_64bits(
+              llvm::arrayRefFromStringRef({data(), getBytes().size()})));
+  AsmResourceBlob blob(
+      owner.getBytes(), getElementBytes(), [owner](void *, size_t, size_t) {},
+      /*dataIsMutable=*/false);
+  return DenseResourceElementsAttr::get(tensorType, key, std::move(blob));
+}
+
+SmallVector<int64_t> Tensor::getInts() const {
+  return llvm::map_to_vector(llvm::seq(count),
+                             [&](int64_t i) { return getInt(i); });
+}
+
+SmallVector<double> Tensor::getFloats() const {
+  return llvm::map_to_vector(llvm::seq(count),
+                             [&](int64_t i) { return getFloat(i); });
+}
+
+SmallVector<int64_t> q::getRowMajorStrides(ArrayRef<int64_t> shape) {
+  SmallVector<int64_t> strides(shape.size(), 1);
+  for (size_t axis = shape.size(); axis > 1; --axis)
+    strides[axis - 2] = strides[axis - 1] * shape[axis - 1];
+  return strides;
+}
+
+void q::copyStrided(ArrayRef<int64_t> shape, const Tensor &source,
+                    const StridedView &from, Tensor &target,
+                    const StridedView &to) {
+  // The last axis is a plain loop, since whole weights come through here.
+  bool isScalar = shape.empty();
+  int64_t length = isScalar ? 1 : shape.back();
+  int64_t readStep = isScalar ? 0 : from.strides.back();
+  int64_t writeStep = isScalar ? 0 : to.strides.back();
+  source.dispatch([&]<typename T>() {
+    forEachIndex(shape.drop_back(isScalar ? 0 : 1), [&](ArrayRef<int64_t> row) {
+      int64_t read = from.offset;
+      int64_t write = to.offset;
+      for (auto [axis, index] : llvm::enumerate(row)) {
+        read += index * from.strides[axis];
+        write += index * to.strides[axis];
+      }
+      for (int64_t i = 0; i < length; ++i)
+        target.store(write + i * writeStep,
+                     source.load<T>(read + i * readStep));
+    });
+  });
+}

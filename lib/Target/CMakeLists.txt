@@ -1,0 +1,2 @@
+qdialect_library(QDialectTarget
+  Cpu.cpp)

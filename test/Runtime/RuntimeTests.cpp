@@ -1,0 +1,90 @@
+//===- RuntimeTests.cpp - The thread pool and the context's memory --------===//
+
+#include "QDialect/Runtime.h"
+
+#include <atomic>
+#include <chrono>
+#include <cstring>
+#include <gtest/gtest.h>
+#include <memory>
+#include <thread>
+#include <vector>
+
+namespace {
+
+auto makeContext(int threads) {
+  return std::unique_ptr<QrtContext, decltype(&qrtDestroyContext)>(
+      qrtCreateContext(threads), qrtDestroyContext);
+}
+
+template <typename Task>
+void launch(QrtContext *context, int64_t count, int64_t scratchBytes,
+            Task task) {
+  auto call = [](void *closure, int64_t index, void *scratch) {
+    (*static_cast<Task *>(closure))(index, static_cast<char *>(scratch));
+  };
+  qrtLaunch(context, call, &task, count, scratchBytes);
+}
+
+/// Succeeds only if two tasks are ever running at the same time.
+void expectTwoTasksMeet(QrtContext *context) {
+  std::atomic<int> arrived = 0;
+  std::atomic<int> met = 0;
+  auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(60);
+  launch(context, 2, 0, [&](int64_t, char *) {
+    ++arrived;
+    while (arrived < 2 && std::chrono::steady_clock::now() < deadline)
+      std::this_thread::yield();
+    met += arrived == 2;
+  });
+  EXPECT_EQ(met, 2);
+}
+
+TEST(Launch, RunsEachTaskOnce) {
+  for (int threads : {1, 2, 3, 8}) {
+    auto context = makeContext(threads);
+    for (int round = 0; round < 2000; ++round) {
+      std::vector<std::atomic<int>> runs(round % 37);
+      launch(context.get(), std::ssize(runs), 0,
+             [&](int64_t i, char *) { ++runs[i]; });
+      for (const std::atomic<int> &count : runs)
+        ASSERT_EQ(count, 1);
+    }
+  }
+}
+
+TEST(Launch, UsesWorkersAndWakesThemFromSleep) {
+  auto context = makeContext(2);
+  expectTwoTasksMeet(context.get());
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  expectTwoTasksMeet(context.get());
+}
+
+TEST(Launch, GivesEachTaskAlignedScratchOfItsOwn) {
+  auto context = makeContext(4);
+  for (int64_t bytes : {1, 64, 100'000}) {
+    launch(context.get(), 200, bytes, [&](int64_t i, char *scratch) {
+      EXPECT_EQ(reinterpret_cast<uintptr_t>(scratch) % 64, 0U);
+      std::memset(scratch, static_cast<char>(i), bytes);
+      std::this_thread::yield();
+      EXPECT_EQ(std::count(scratch, scratch + bytes, static_cast<char>(i)),
+                bytes);
+    });
+  }
+}
+
+TEST(Run, ReportsMissingMemoryAndRecovers) {
+  constexpr int64_t kTooMuch = int64_t{1} << 58;
+  auto context = makeContext(2);
+  EXPECT_EQ(qrtBeginRun(context.get(), kTooMuch), nullptr);
+  EXPECT_STREQ(qrtEndRun(context.get()), "not enough memory to run the model");
+
+  ASSERT_NE(qrtBeginRun(context.get(), 0), nullptr);
+  launch(context.get(), 4, kTooMuch, [](int64_t, char *) { ADD_FAILURE(); });
+  EXPECT_NE(qrtEndRun(context.get()), nullptr);
+
+  ASSERT_NE(qrtBeginRun(context.get(), 1 << 20), nullptr);
+  EXPECT_EQ(qrtEndRun(context.get()), nullptr);
+}
+
+} // namespace

@@ -1,0 +1,25 @@
+import os
+import sys
+from pathlib import Path
+
+import lit.formats
+
+source, build, llvm = Path(config.source_dir), Path(config.build_dir), Path(config.llvm_prefix)
+
+config.name = "QDialect"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".onnxtxt", ".py", ".test"]
+config.excludes = ["Inputs", "lit.cfg.py"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(build / "test")
+
+folders = [build / "bin", build / "test", llvm / "bin", llvm / "libexec" / "llvm"]
+config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+config.environment["PYTHONPATH"] = str(source / "test" / "Inputs")
+
+config.substitutions += [
+    ("%python", sys.executable),
+    ("%{source}", str(source)),
+    ("%{build}", str(build)),
+    ("%{run-everywhere}", f"{sys.executable} {source}/test/Inputs/run_everywhere.py"),
+]

@@ -1,0 +1,131 @@
+//===- q-translate.cpp - Into and out of MLIR -----------------------------===//
+
+#include "QDialect/Compiler/Model.h"
+
+#include "QDialect/Compiler/Registration.h"
+#include "QDialect/Dialect/IR/Nodes.h"
+#include "QDialect/Import/Import.h"
+#include "QDialect/Support/Error.h"
+#include "QDialect/Support/Files.h"
+#include "QDialect/Support/Marks.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+namespace cl = llvm::cl;
+
+namespace {
+enum class Action : uint8_t {
+  ImportOnnx,
+  ToLLVMIR,
+  ExtractWeights,
+  ListOperators
+};
+
+struct Options {
+  cl::OptionCategory category{"q-translate options"};
+  cl::opt<std::string> input{cl::Positional, cl::desc("<input file>"),
+                             cl::init("-"), cl::cat(category)};
+  cl::opt<std::string> output{"o", cl::desc("Output file"),
+                              cl::value_desc("file"), cl::init("-"),
+                              cl::cat(category)};
+  cl::opt<Action> action{
+      cl::desc("Translation:"), cl::Required, cl::cat(category),
+      cl::values(clEnumValN(Action::ImportOnnx, "import-onnx",
+                            "From ONNX, binary or text, to the q dialect"),
+                 clEnumValN(Action::ToLLVMIR, "mlir-to-llvmir",
+                            "From the result of --q-to-llvm to LLVM IR"),
+                 clEnumValN(Action::ExtractWeights, "extract-weights",
+                            "From the result of --q-to-llvm to its weights"),
+                 clEnumValN(Action::ListOperators, "list-operators",
+                            "Print the ONNX operators that can be imported"))};
+  cl::opt<bool> emitBytecode{
+      "emit-bytecode", cl::desc("Write MLIR as bytecode"), cl::cat(category)};
+};
+} // namespace
+
+static llvm::Error importModel(llvm::MemoryBufferRef file, bool emitBytecode,
+                               MLIRContext &context, raw_ostream &os) {
+  llvm::Expected<OwningOpRef<ModuleOp>> module = importOnnx(file, &context);
+  if (!module)
+    return module.takeError();
+  if (!emitBytecode)
+    os << **module << '\n';
+  else if (failed(writeBytecodeToFile(**module, os)))
+    return makeError("cannot write bytecode");
+  return llvm::Error::success();
+}
+
+static llvm::Error exportCompiled(std::unique_ptr<llvm::MemoryBuffer> file,
+                                  Action action, MLIRContext &context,
+                                  raw_ostream &os) {
+  ErrorCollector errors(&context, describeLocation);
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(file), {});
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module)
+    return errors.take();
+
+  if (action == Action::ExtractWeights) {
+    auto weights = (*module)->getAttrOfType<ElementsAttr>(kWeightsAttr);
+    if (!isa_and_present<DenseElementsAttr, DenseResourceElementsAttr>(
+            weights) ||
+        !weights.getElementType().isInteger(8))
+      return makeError("expected a module with '{0}', from --q-to-llvm",
+                       kWeightsAttr);
+    auto resource = dyn_cast<DenseResourceElementsAttr>(weights);
+    if (resource && std::ssize(resource.getData()) != weights.getNumElements())
+      return makeError("the weights have been elided or damaged");
+    Tensor bytes = Tensor::fromAttr(weights);
+    os.write(bytes.data(), bytes.size());
+    return llvm::Error::success();
+  }
+  llvm::LLVMContext llvmContext;
+  std::unique_ptr<llvm::Module> code =
+      translateModuleToLLVMIR(*module, llvmContext);
+  if (!code)
+    return errors.take();
+  os << *code;
+  return llvm::Error::success();
+}
+
+static llvm::Error translate(const Options &options, raw_ostream &os) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  MLIRContext context(registry);
+  printWarnings(context);
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file =
+      readFile(options.input);
+  if (!file)
+    return file.takeError();
+  if (options.action == Action::ImportOnnx)
+    return importModel(**file, options.emitBytecode, context, os);
+  return exportCompiled(std::move(*file), options.action, context, os);
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Options options;
+  cl::HideUnrelatedOptions(options.category);
+  registerAsmPrinterCLOptions();
+  cl::SetVersionPrinter(
+      [](raw_ostream &os) { os << "QDialect " QDIALECT_VERSION "\n"; });
+  cl::ParseCommandLineOptions(argc, argv, "QDialect translator\n");
+
+  return reportToUser(
+      writeFile(options.output, [&](raw_ostream &os) -> llvm::Error {
+        if (options.action != Action::ListOperators)
+          return addSubject(options.input, translate(options, os));
+        for (StringRef name : getSupportedOperators())
+          os << name << '\n';
+        return llvm::Error::success();
+      }));
+}
