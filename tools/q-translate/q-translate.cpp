@@ -58,7 +58,7 @@ static llvm::Error importModel(llvm::MemoryBufferRef file, bool emitBytecode,
   if (!module)
     return module.takeError();
   if (!emitBytecode)
-    os << **module << '\n';
+    (*module)->print(os); // Unlike `<<`, this prints the resources too.
   else if (failed(writeBytecodeToFile(**module, os)))
     return makeError("cannot write bytecode");
   return llvm::Error::success();

@@ -4,6 +4,7 @@
 
 #include "QDialect/Support/Values.h"
 #include "RuntimeBuilder.h"
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -73,10 +74,10 @@ Value EntryLowering::readInput(Value inputs, int32_t index, MemRefType type) {
 }
 
 void EntryLowering::writeOutput(Value outputs, int32_t index, Value buffer) {
-  Value address =
-      b.toLLVM(b.create<memref::ExtractAlignedPointerAsIndexOp>(buffer));
-  b.create<LLVM::StoreOp>(b.create<LLVM::IntToPtrOp>(pointer, address),
-                          getField(outputs, index, Data));
+  // Not `memref.extract_aligned_pointer_as_index`: upstream folds that through
+  // a `memref.view`, and so loses the offset in the arena.
+  Value address = MemRefDescriptor(b.toLLVM(buffer)).alignedPtr(b, b.getLoc());
+  b.create<LLVM::StoreOp>(address, getField(outputs, index, Data));
   for (int64_t axis : llvm::seq(rankOf(buffer))) {
     Value size = b.toLLVM(b.createOrFold<memref::DimOp>(buffer, axis));
     b.create<LLVM::StoreOp>(size, getSizeAddress(outputs, index, axis));
