@@ -1,0 +1,113 @@
+// RUN: q-opt %s --split-input-file --verify-diagnostics
+
+func.func @axis_out_of_range(%x: tensor<3xf32>) {
+  %s3 = q.constant dense<[0.5, 0.25, 2.0]> : tensor<3xf32>
+  %z3 = q.constant dense<[1, 2, 3]> : tensor<3xui8>
+  // expected-error @+1 {{expected an axis below 1, got 1}}
+  %0 = q.quantize %x, %s3, %z3 {axis = 1}
+      : (tensor<3xf32>, tensor<3xf32>, tensor<3xui8>) -> tensor<3xui8>
+  return
+}
+
+// -----
+
+func.func @negative_axis(%x: tensor<3xf32>) {
+  %s3 = q.constant dense<[0.5, 0.25, 2.0]> : tensor<3xf32>
+  %z3 = q.constant dense<[1, 2, 3]> : tensor<3xui8>
+  // expected-error @+1 {{attribute 'axis' failed to satisfy constraint}}
+  %0 = q.quantize %x, %s3, %z3 {axis = -1}
+      : (tensor<3xf32>, tensor<3xf32>, tensor<3xui8>) -> tensor<3xui8>
+  return
+}
+
+// -----
+
+func.func @vectors_without_axis(%x: tensor<3xui8>) {
+  %s3 = q.constant dense<[0.5, 0.25, 2.0]> : tensor<3xf32>
+  %z3 = q.constant dense<[1, 2, 3]> : tensor<3xui8>
+  // expected-error @+1 {{expected a scale and a zero point of rank 0 without an axis, got ranks 1 and 1}}
+  %0 = q.dequantize %x, %s3, %z3 : (tensor<3xui8>, tensor<3xf32>, tensor<3xui8>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @scalar_with_axis(%x: tensor<3xi32>) {
+  %s3 = q.constant dense<[0.5, 0.25, 2.0]> : tensor<3xf32>
+  %z = q.constant dense<3> : tensor<ui8>
+  // expected-error @+1 {{expected a scale and a zero point of rank 1 with an axis, got ranks 1 and 0}}
+  %0 = q.requantize %x, %s3, %z {axis = 0}
+      : (tensor<3xi32>, tensor<3xf32>, tensor<ui8>) -> tensor<3xui8>
+  return
+}
+
+// -----
+
+func.func @scale_count(%x: tensor<?x4xf32>) {
+  %s3 = q.constant dense<[0.5, 0.25, 2.0]> : tensor<3xf32>
+  %z3 = q.constant dense<[1, 2, 3]> : tensor<3xui8>
+  // expected-error @+1 {{expected the number of scales for axis 1 to be 4, got 3}}
+  %0 = q.quantize %x, %s3, %z3 {axis = 1}
+      : (tensor<?x4xf32>, tensor<3xf32>, tensor<3xui8>) -> tensor<?x4xui8>
+  return
+}
+
+// -----
+
+func.func @zero_point_count(%x: tensor<3xui8>, %p: tensor<2xui8>) {
+  %s3 = q.constant dense<[0.5, 0.25, 2.0]> : tensor<3xf32>
+  // expected-error @+1 {{expected the number of zero points for axis 0 to be 3, got 2}}
+  %0 = q.dequantize %x, %s3, %p {axis = 0}
+      : (tensor<3xui8>, tensor<3xf32>, tensor<2xui8>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @quantized_sign(%x: tensor<3xf32>) {
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z = q.constant dense<3> : tensor<ui8>
+  // expected-error @+1 {{all of {zero_point, result} have same element type}}
+  %0 = q.quantize %x, %s, %z : (tensor<3xf32>, tensor<f32>, tensor<ui8>) -> tensor<3xi8>
+  return
+}
+
+// -----
+
+func.func @dequantized_sign(%x: tensor<3xi8>) {
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z = q.constant dense<3> : tensor<ui8>
+  // expected-error @+1 {{all of {input, zero_point} have same element type}}
+  %0 = q.dequantize %x, %s, %z : (tensor<3xi8>, tensor<f32>, tensor<ui8>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @requantized_sign(%x: tensor<3xi32>) {
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z = q.constant dense<3> : tensor<ui8>
+  // expected-error @+1 {{all of {zero_point, result} have same element type}}
+  %0 = q.requantize %x, %s, %z : (tensor<3xi32>, tensor<f32>, tensor<ui8>) -> tensor<3xi8>
+  return
+}
+
+// -----
+
+func.func @requantized_bytes(%x: tensor<3xi8>) {
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z = q.constant dense<3> : tensor<ui8>
+  // expected-error @+1 {{operand #0 must be ranked tensor of 32-bit signless integer}}
+  %0 = q.requantize %x, %s, %z : (tensor<3xi8>, tensor<f32>, tensor<ui8>) -> tensor<3xui8>
+  return
+}
+
+// -----
+
+func.func @result_shape(%x: tensor<3xf32>) {
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z = q.constant dense<3> : tensor<ui8>
+  // expected-error @+1 {{expected a result of type 'tensor<3xui8>', got 'tensor<?xui8>'}}
+  %0 = q.quantize %x, %s, %z : (tensor<3xf32>, tensor<f32>, tensor<ui8>) -> tensor<?xui8>
+  return
+}
