@@ -16,7 +16,7 @@ using namespace mlir::q;
 namespace orc = llvm::orc;
 
 static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
-  // The schedules have vectorized and unrolled already.
+  // The schedules have vectorized already, and an unrolled tile spills.
   llvm::PipelineTuningOptions tuning;
   tuning.LoopInterleaving = tuning.LoopUnrolling = false;
   tuning.LoopVectorization = tuning.SLPVectorization = false;

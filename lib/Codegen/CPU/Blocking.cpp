@@ -2,6 +2,8 @@
 
 #include "Blocking.h"
 
+#include "QDialect/Support/Size.h"
+
 using namespace mlir;
 using namespace mlir::q;
 
@@ -12,6 +14,8 @@ static constexpr double kTaskCycles = 300;
 static constexpr double kTileCycles = 20;
 /// From the shared cache, which is where a task first finds its data.
 static constexpr double kBytesPerCycle = 16;
+/// The share of a tile's time that a prefetch in each step takes.
+static constexpr double kPrefetchCost = 0.05;
 
 /// Every block size up to `limit` that gives a different number of blocks,
 /// thinned out so that each is a multiple of `granule`.
@@ -76,7 +80,7 @@ Blocking Blocking::choose(const Contraction &contraction, const Panels &panels,
         // On average the cores end half a task apart.
         if (double cycles = total / kCores + task / 2; cycles < bestCycles) {
           bestCycles = cycles;
-          best = {tileRows, rows, count, false};
+          best = {tileRows, rows, count};
         }
       }
     }
@@ -85,5 +89,14 @@ Blocking Blocking::choose(const Contraction &contraction, const Panels &panels,
   best.panelsVarySlowest =
       !contraction.isDepthwise() &&
       panelBytes * real(panels.panelsPerGroup) > getInputBytes(allRows);
+  // Narrow panels write parts of cache lines, which should be filled at once.
+  best.finishesPixelsFirst = panels.getWidth() < kBufferAlignment &&
+                             panelBytes * real(best.panels) <= real(isa.cacheBytes / 2);
+  // With few tiles to a panel, waiting for its weights is much of the time.
+  int64_t tiles = llvm::divideCeilSigned(best.rows * pixelsPerRow, best.tileRows);
+  double wait = panelBytes / kBytesPerCycle;
+  double work = real(tiles * panels.getTaps() * panels.getSteps()) * panels.getStepCycles(best.tileRows);
+  if (!best.finishesPixelsFirst && best.panelsVarySlowest && tiles > 1 && wait > kPrefetchCost * work)
+    best.prefetchedElements = llvm::divideCeilSigned(panels.getWidth() * panels.dot.depth, tiles);
   return best;
 }

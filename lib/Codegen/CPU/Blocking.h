@@ -39,7 +39,13 @@ struct Blocking {
   int64_t rows;
   int64_t panels;
   /// Whether neighbouring tasks share their panels rather than their rows.
-  bool panelsVarySlowest;
+  bool panelsVarySlowest = false;
+  /// Whether a task runs through its panels for each tile of pixels, rather
+  /// than through its pixels for each panel.
+  bool finishesPixelsFirst = false;
+  /// How much of the next panel a tile asks for in each step, so that the tiles
+  /// of this panel fetch it between them. May be 0.
+  int64_t prefetchedElements = 0;
 };
 
 } // namespace mlir::q

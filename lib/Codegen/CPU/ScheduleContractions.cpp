@@ -23,8 +23,6 @@ using namespace mlir::q;
 
 /// Stands for an unknown size when blocks are chosen.
 static constexpr int64_t kGuessedSize = 64;
-/// Steps in one iteration of a tile's innermost loop.
-static constexpr int64_t kUnroll = 2;
 
 namespace {
 /// Where a task finds its input. Offsets count elements of `buffer`.
@@ -62,8 +60,7 @@ private:
   InputView copyInput(const Task &task);
   void copyPixel(const Task &task, ArrayRef<Size> position, Value copy,
                  Size offset);
-  SmallVector<Value> sumTile(const InputView &input, ArrayRef<Size> rowOffsets,
-                             Size weightOffset);
+  SmallVector<Value> sumTile(const InputView &input, ArrayRef<Size> rowOffsets, Size weightOffset, std::optional<Size> prefetchOffset);
   SmallVector<Value> addStep(const InputView &input, ArrayRef<Size> rowOffsets,
                              Size inputOffset, Size weightOffset,
                              ValueRange sums);
@@ -271,7 +268,7 @@ SmallVector<Value> TileSchedule::addStep(const InputView &input,
 
 SmallVector<Value> TileSchedule::sumTile(const InputView &input,
                                          ArrayRef<Size> rowOffsets,
-                                         Size weightOffset) {
+                                         Size weightOffset, std::optional<Size> prefetchOffset) {
   int64_t stepElements = panels.getWidth() * panels.dot.depth;
   // A pointwise contraction has one tap, and no pixel axis for each of its own.
   ArrayRef<int64_t> tapShape =
@@ -285,11 +282,14 @@ SmallVector<Value> TileSchedule::sumTile(const InputView &input,
       return emitFold(
           b, panels.getSteps(), sums,
           [&](Size step, ValueRange current) {
+            if (prefetchOffset)
+              b.create<memref::PrefetchOp>(weights,
+                  (*prefetchOffset + (firstStep + step) * blocking.prefetchedElements).materialize(b),
+                  /*isWrite=*/false, /*localityHint=*/2, /*isDataCache=*/true);
             return addStep(
                 input, rowOffsets, inputOffset + step * panels.dot.depth,
                 weightOffset + (firstStep + step) * stepElements, current);
-          },
-          kUnroll);
+          });
     }
     return emitFold(b, tapShape[axis], sums, [&](Size i, ValueRange current) {
       return self(self, axis + 1, tap * tapShape[axis] + i,
@@ -310,6 +310,19 @@ void TileSchedule::emitTail(Size pixel, Size filter, int64_t lanes,
   reader.write(kernel.getDestination(), reader.read(kernel.getResult()));
 }
 
+/// Hides how `size` was computed. LLVM's strength reduction otherwise expands a
+/// minimum of loop counters again inside the innermost loop.
+static Size makeOpaque(ImplicitLocOpBuilder &b, Size size) {
+  if (size.getConstant())
+    return size;
+  Value bits = b.create<arith::IndexCastOp>(b.getI64Type(), size.materialize(b));
+  auto copy = b.create<LLVM::InlineAsmOp>(
+      bits.getType(), bits, /*asm_string=*/"", /*constraints=*/"=r,0",
+      /*has_side_effects=*/false, /*is_align_stack=*/false,
+      LLVM::TailCallKind::None, nullptr, nullptr);
+  return {b, b.create<arith::IndexCastOp>(b.getIndexType(), copy.getRes()).getResult()};
+}
+
 void TileSchedule::emitTile(const Task &task, const InputView &input,
                             Size panel, Size firstPixel, Value spill) {
   SmallVector<Size> blockShape = pixelShape;
@@ -321,6 +334,11 @@ void TileSchedule::emitTile(const Task &task, const InputView &input,
       (matrix * allPanels + task.group * panels.panelsPerGroup + panel) *
       panels.getElements();
 
+  std::optional<Size> prefetchOffset;
+  if (blocking.prefetchedElements)
+    prefetchOffset = weightOffset + panels.getElements() +
+                     firstPixel / blocking.tileRows * (panels.getTaps() * panels.getSteps() * blocking.prefetchedElements);
+
   auto sumRows = [&](int64_t rows) {
     // Rows past the end repeat the last one, so one tile serves every size.
     auto offsets = llvm::map_to_vector(llvm::seq(rows), [&](int64_t row) {
@@ -329,10 +347,10 @@ void TileSchedule::emitTile(const Task &task, const InputView &input,
       for (auto [index, step] :
            llvm::zip_equal(delinearize(pixel, blockShape), input.pixelSteps))
         offset = offset + index * step;
-      return offset;
+      return makeOpaque(b, offset);
     });
     for (auto [i, sums] :
-         llvm::enumerate(sumTile(input, offsets, weightOffset)))
+         llvm::enumerate(sumTile(input, offsets, weightOffset, prefetchOffset)))
       storeLanes(b, spill, static_cast<int64_t>(i) * panels.dot.lanes, sums);
     return SmallVector<Value>();
   };
@@ -356,7 +374,7 @@ void TileSchedule::emitTile(const Task &task, const InputView &input,
   Size first = panel * width;
   emitStrips(b, first, min(first + width, panels.filtersPerGroup),
              panels.filtersPerGroup, width, [&](Size filter, int64_t lanes) {
-               emitLoop(b, 0, min(pixels - firstPixel, blocking.tileRows), 1,
+               emitLoop(b, 0, makeOpaque(b, min(pixels - firstPixel, blocking.tileRows)), 1,
                         [&](Size row) {
                           emitTail(pixel + row,
                                    task.group * panels.filtersPerGroup + filter,
@@ -375,10 +393,20 @@ void TileSchedule::emitTask(const Task &task) {
       b.getI64IntegerAttr(kBufferAlignment));
   InputView input = copiesInput ? copyInput(task) : viewInput(task);
   Size pixels = task.rows * product(ArrayRef(pixelShape).drop_front());
-  emitLoop(b, task.firstPanel, task.endPanel, 1, [&](Size panel) {
-    emitLoop(b, 0, pixels, blocking.tileRows,
-             [&](Size pixel) { emitTile(task, input, panel, pixel, spill); });
-  });
+  auto forEachPanel = [&](function_ref<void(Size)> body) {
+    emitLoop(b, task.firstPanel, task.endPanel, 1, body);
+  };
+  auto forEachTile = [&](function_ref<void(Size)> body) {
+    emitLoop(b, 0, pixels, blocking.tileRows, body);
+  };
+  if (blocking.finishesPixelsFirst)
+    forEachTile([&](Size pixel) {
+      forEachPanel([&](Size panel) { emitTile(task, input, panel, pixel, spill); });
+    });
+  else
+    forEachPanel([&](Size panel) {
+      forEachTile([&](Size pixel) { emitTile(task, input, panel, pixel, spill); });
+    });
   if (copiesInput)
     b.create<memref::DeallocOp>(input.buffer);
 }

@@ -49,23 +49,8 @@ void q::emitLoopNest(ImplicitLocOpBuilder &b, ArrayRef<Size> shape,
   });
 }
 
-SmallVector<Value> q::emitFold(ImplicitLocOpBuilder &b, Size count,
-                               ValueRange values, FoldBody body,
-                               int64_t unroll) {
-  if (!count.getConstant())
-    unroll = 1;
-  auto repeat = [&](Size first, int64_t times, ValueRange initial) {
-    SmallVector<Value> current(initial);
-    for (int64_t i = 0; i < times; ++i)
-      current = body(first + i, current);
-    return current;
-  };
-  Size rest = count % unroll;
-  SmallVector<Value> looped = emitFor(b, 0, count - rest, unroll, values,
-                                      [&](Size first, ValueRange current) {
-                                        return repeat(first, unroll, current);
-                                      });
-  return repeat(count - rest, rest.getOr(0), looped);
+SmallVector<Value> q::emitFold(ImplicitLocOpBuilder &b, Size count, ValueRange values, FoldBody body) {
+  return emitFor(b, 0, count, 1, values, body);
 }
 
 void q::emitStrips(ImplicitLocOpBuilder &b, Size begin, Size end, Size extent,

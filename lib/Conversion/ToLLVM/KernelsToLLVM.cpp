@@ -46,6 +46,17 @@ static LogicalResult roundWhileConverting(arith::FPToSIOp op,
   return success();
 }
 
+/// extend(trunci(x)) -> x, where the truncation is flagged as losing nothing.
+template <typename ExtendOp, arith::IntegerOverflowFlags Flag>
+static LogicalResult skipNarrowing(ExtendOp op, PatternRewriter &rewriter) {
+  auto narrowed = op.getIn().template getDefiningOp<arith::TruncIOp>();
+  if (!narrowed || narrowed.getIn().getType() != op.getType() ||
+      !bitEnumContainsAll(narrowed.getOverflowFlags(), Flag))
+    return rewriter.notifyMatchFailure(op, "not the inverse of a truncation");
+  rewriter.replaceOp(op, narrowed.getIn());
+  return success();
+}
+
 /// The polynomials do not depend on fusing, which is slow where it is emulated.
 static LogicalResult fuseOnlyInHardware(math::FmaOp op,
                                         PatternRewriter &rewriter) {
@@ -66,6 +77,8 @@ static LogicalResult prepare(ModuleOp module) {
   });
   vector::populateVectorBroadcastLoweringPatterns(patterns);
   patterns.add(roundWhileConverting).add(fuseOnlyInHardware);
+  patterns.add(skipNarrowing<arith::ExtUIOp, arith::IntegerOverflowFlags::nuw>);
+  patterns.add(skipNarrowing<arith::ExtSIOp, arith::IntegerOverflowFlags::nsw>);
   if (failed(applyPatternsGreedily(module, std::move(patterns))))
     return failure();
 

@@ -18,10 +18,9 @@ void emitLoopNest(ImplicitLocOpBuilder &b, ArrayRef<Size> shape,
 using FoldBody = function_ref<SmallVector<Value>(Size, ValueRange)>;
 
 /// Builds `values = body(i, values)` for `i` below `count`, and returns the
-/// last values. A static count is unrolled by `unroll`.
+/// last values.
 SmallVector<Value> emitFold(ImplicitLocOpBuilder &b, Size count,
-                            ValueRange values, FoldBody body,
-                            int64_t unroll = 1);
+                            ValueRange values, FoldBody body);
 
 /// Builds `body(i, lanes)` for runs of lanes that cover `begin` to below `end`.
 /// Those must be multiples of `lanes`, except that `end` may be `extent`. What
