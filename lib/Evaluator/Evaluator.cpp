@@ -55,8 +55,9 @@ static Tensor makeScalar(int64_t value) {
 }
 
 /// Index arithmetic means what its folder says.
-static llvm::Expected<Tensor> foldScalarOp(Operation *op,
-                                           ArrayRef<Tensor> operands) {
+static llvm::Expected<Tensor>
+foldScalarOp(Operation *op, ArrayRef<Tensor> operands,
+             const DenseMap<Value, Tensor> &values) {
   auto isScalar = [](Type type) { return type.isIntOrIndex(); };
   SmallVector<OpFoldResult> results;
   if (op->getNumResults() == 1 && isScalar(op->getResultTypes().front()) &&
@@ -67,25 +68,25 @@ static llvm::Expected<Tensor> foldScalarOp(Operation *op,
     (void)op->fold(constants, results);
   }
   if (results.size() == 1) {
-    if (auto value = dyn_cast<Value>(results.front()))
-      if (auto at = llvm::find(op->getOperands(), value);
-          at != op->operand_end())
-        return operands[at.getIndex()];
+    if (auto known = values.find(dyn_cast<Value>(results.front()));
+        known != values.end())
+      return known->second;
     if (std::optional<int64_t> value = getConstantIntValue(results.front()))
       return makeScalar(*value);
   }
   return makeError("cannot evaluate '{0}'", op->getName());
 }
 
-static llvm::Expected<Tensor> evaluateAny(Operation *op,
-                                          ArrayRef<Tensor> operands) {
+static llvm::Expected<Tensor>
+evaluateAny(Operation *op, ArrayRef<Tensor> operands,
+            const DenseMap<Value, Tensor> &values) {
   if (isa<ShapedOpInterface>(op))
     return evaluateOp(op, operands);
   if (auto constant = dyn_cast<ConstantOp>(op))
     return Tensor::fromAttr(constant.getValue());
   if (auto dim = dyn_cast<DimOp>(op))
     return makeScalar(operands.front().getShape()[dim.getAxis()]);
-  return foldScalarOp(op, operands);
+  return foldScalarOp(op, operands, values);
 }
 
 llvm::Expected<SmallVector<Tensor>>
@@ -105,7 +106,7 @@ q::evaluateFunction(func::FuncOp function, ArrayRef<Tensor> inputs) {
         return makeError("{0}", check.getMsg());
       continue;
     }
-    llvm::Expected<Tensor> result = evaluateAny(&op, operands);
+    llvm::Expected<Tensor> result = evaluateAny(&op, operands, values);
     if (!result)
       return addSubject(describeOrigin(&op), result.takeError());
     values[op.getResult(0)] = std::move(*result);

@@ -143,7 +143,8 @@ Size evaluate(AffineExpr expr, ArrayRef<Size> operands) {
   case AffineExprKind::Mod:
     return a % b;
   case AffineExprKind::FloorDiv:
-    return a / b;
+    // MLIR simplifies `(8 - x) floordiv 2` to `-x floordiv 2 + 4`.
+    return ifNegative(a, 0 - ceilDiv(0 - a, b), a / b);
   case AffineExprKind::CeilDiv:
     return ceilDiv(a, b);
   default:

@@ -90,13 +90,18 @@ Blocking Blocking::choose(const Contraction &contraction, const Panels &panels,
       !contraction.isDepthwise() &&
       panelBytes * real(panels.panelsPerGroup) > getInputBytes(allRows);
   // Narrow panels write parts of cache lines, which should be filled at once.
-  best.finishesPixelsFirst = panels.getWidth() < kBufferAlignment &&
-                             panelBytes * real(best.panels) <= real(isa.cacheBytes / 2);
+  best.finishesPixelsFirst =
+      panels.getWidth() < kBufferAlignment &&
+      panelBytes * real(best.panels) <= real(isa.cacheBytes / 2);
   // With few tiles to a panel, waiting for its weights is much of the time.
-  int64_t tiles = llvm::divideCeilSigned(best.rows * pixelsPerRow, best.tileRows);
+  int64_t tiles =
+      llvm::divideCeilSigned(best.rows * pixelsPerRow, best.tileRows);
   double wait = panelBytes / kBytesPerCycle;
-  double work = real(tiles * panels.getTaps() * panels.getSteps()) * panels.getStepCycles(best.tileRows);
-  if (!best.finishesPixelsFirst && best.panelsVarySlowest && tiles > 1 && wait > kPrefetchCost * work)
-    best.prefetchedElements = llvm::divideCeilSigned(panels.getWidth() * panels.dot.depth, tiles);
+  double work = real(tiles * panels.getTaps() * panels.getSteps()) *
+                panels.getStepCycles(best.tileRows);
+  if (!best.finishesPixelsFirst && best.panelsVarySlowest && tiles > 1 &&
+      wait > kPrefetchCost * work)
+    best.prefetchedElements =
+        llvm::divideCeilSigned(panels.getWidth() * panels.dot.depth, tiles);
   return best;
 }

@@ -60,7 +60,9 @@ private:
   InputView copyInput(const Task &task);
   void copyPixel(const Task &task, ArrayRef<Size> position, Value copy,
                  Size offset);
-  SmallVector<Value> sumTile(const InputView &input, ArrayRef<Size> rowOffsets, Size weightOffset, std::optional<Size> prefetchOffset);
+  SmallVector<Value> sumTile(const InputView &input, ArrayRef<Size> rowOffsets,
+                             Size weightOffset,
+                             std::optional<Size> prefetchOffset);
   SmallVector<Value> addStep(const InputView &input, ArrayRef<Size> rowOffsets,
                              Size inputOffset, Size weightOffset,
                              ValueRange sums);
@@ -268,7 +270,8 @@ SmallVector<Value> TileSchedule::addStep(const InputView &input,
 
 SmallVector<Value> TileSchedule::sumTile(const InputView &input,
                                          ArrayRef<Size> rowOffsets,
-                                         Size weightOffset, std::optional<Size> prefetchOffset) {
+                                         Size weightOffset,
+                                         std::optional<Size> prefetchOffset) {
   int64_t stepElements = panels.getWidth() * panels.dot.depth;
   // A pointwise contraction has one tap, and no pixel axis for each of its own.
   ArrayRef<int64_t> tapShape =
@@ -280,11 +283,13 @@ SmallVector<Value> TileSchedule::sumTile(const InputView &input,
     if (axis == tapShape.size()) {
       Size firstStep = tap * panels.getSteps();
       return emitFold(
-          b, panels.getSteps(), sums,
-          [&](Size step, ValueRange current) {
+          b, panels.getSteps(), sums, [&](Size step, ValueRange current) {
             if (prefetchOffset)
-              b.create<memref::PrefetchOp>(weights,
-                  (*prefetchOffset + (firstStep + step) * blocking.prefetchedElements).materialize(b),
+              b.create<memref::PrefetchOp>(
+                  weights,
+                  (*prefetchOffset +
+                   (firstStep + step) * blocking.prefetchedElements)
+                      .materialize(b),
                   /*isWrite=*/false, /*localityHint=*/2, /*isDataCache=*/true);
             return addStep(
                 input, rowOffsets, inputOffset + step * panels.dot.depth,
@@ -315,12 +320,14 @@ void TileSchedule::emitTail(Size pixel, Size filter, int64_t lanes,
 static Size makeOpaque(ImplicitLocOpBuilder &b, Size size) {
   if (size.getConstant())
     return size;
-  Value bits = b.create<arith::IndexCastOp>(b.getI64Type(), size.materialize(b));
+  Value bits =
+      b.create<arith::IndexCastOp>(b.getI64Type(), size.materialize(b));
   auto copy = b.create<LLVM::InlineAsmOp>(
       bits.getType(), bits, /*asm_string=*/"", /*constraints=*/"=r,0",
       /*has_side_effects=*/false, /*is_align_stack=*/false,
       LLVM::TailCallKind::None, nullptr, nullptr);
-  return {b, b.create<arith::IndexCastOp>(b.getIndexType(), copy.getRes()).getResult()};
+  return {b, b.create<arith::IndexCastOp>(b.getIndexType(), copy.getRes())
+                 .getResult()};
 }
 
 void TileSchedule::emitTile(const Task &task, const InputView &input,
@@ -337,7 +344,9 @@ void TileSchedule::emitTile(const Task &task, const InputView &input,
   std::optional<Size> prefetchOffset;
   if (blocking.prefetchedElements)
     prefetchOffset = weightOffset + panels.getElements() +
-                     firstPixel / blocking.tileRows * (panels.getTaps() * panels.getSteps() * blocking.prefetchedElements);
+                     firstPixel / blocking.tileRows *
+                         (panels.getTaps() * panels.getSteps() *
+                          blocking.prefetchedElements);
 
   auto sumRows = [&](int64_t rows) {
     // Rows past the end repeat the last one, so one tile serves every size.
@@ -374,13 +383,14 @@ void TileSchedule::emitTile(const Task &task, const InputView &input,
   Size first = panel * width;
   emitStrips(b, first, min(first + width, panels.filtersPerGroup),
              panels.filtersPerGroup, width, [&](Size filter, int64_t lanes) {
-               emitLoop(b, 0, makeOpaque(b, min(pixels - firstPixel, blocking.tileRows)), 1,
-                        [&](Size row) {
-                          emitTail(pixel + row,
-                                   task.group * panels.filtersPerGroup + filter,
-                                   lanes,
-                                   loadLanes(b, spill, row * width, lanes));
-                        });
+               emitLoop(
+                   b, 0,
+                   makeOpaque(b, min(pixels - firstPixel, blocking.tileRows)),
+                   1, [&](Size row) {
+                     emitTail(pixel + row,
+                              task.group * panels.filtersPerGroup + filter,
+                              lanes, loadLanes(b, spill, row * width, lanes));
+                   });
              });
 }
 
@@ -401,11 +411,13 @@ void TileSchedule::emitTask(const Task &task) {
   };
   if (blocking.finishesPixelsFirst)
     forEachTile([&](Size pixel) {
-      forEachPanel([&](Size panel) { emitTile(task, input, panel, pixel, spill); });
+      forEachPanel(
+          [&](Size panel) { emitTile(task, input, panel, pixel, spill); });
     });
   else
     forEachPanel([&](Size panel) {
-      forEachTile([&](Size pixel) { emitTile(task, input, panel, pixel, spill); });
+      forEachTile(
+          [&](Size pixel) { emitTile(task, input, panel, pixel, spill); });
     });
   if (copiesInput)
     b.create<memref::DeallocOp>(input.buffer);

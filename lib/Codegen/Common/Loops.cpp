@@ -49,7 +49,8 @@ void q::emitLoopNest(ImplicitLocOpBuilder &b, ArrayRef<Size> shape,
   });
 }
 
-SmallVector<Value> q::emitFold(ImplicitLocOpBuilder &b, Size count, ValueRange values, FoldBody body) {
+SmallVector<Value> q::emitFold(ImplicitLocOpBuilder &b, Size count,
+                               ValueRange values, FoldBody body) {
   return emitFor(b, 0, count, 1, values, body);
 }
 

@@ -29,6 +29,54 @@ static LogicalResult verifyMixed(Operation *op, StringRef what,
   return verifyListOfOperandsOrIntegers(op, what, list.size(), list, values);
 }
 
+/// Keeps the shape formulas from overflowing.
+static LogicalResult verifyModest(Operation *op, StringRef what,
+                                  ArrayRef<int64_t> list) {
+  for (int64_t amount : list)
+    if (!ShapedType::isDynamic(amount) &&
+        (amount > kMaxElements || amount < -kMaxElements))
+      return op->emitOpError()
+             << "expected " << what << " within 2^48 of 0, got " << amount;
+  return success();
+}
+
+/// What a dynamic size of `tensor` is a plain copy of, one operation earlier.
+static std::optional<ShapeRules::Unknown> getSizeSource(Value tensor,
+                                                        int64_t axis) {
+  auto producer = tensor.getDefiningOp<ShapedOpInterface>();
+  if (!producer)
+    return std::nullopt;
+  ShapeRules rules(producer);
+  auto symbol = dyn_cast<AffineSymbolExpr>(rules.getResultShape()[axis]);
+  if (!symbol)
+    return std::nullopt;
+  return rules.getUnknowns()[symbol.getPosition()];
+}
+
+/// Whether `size` is certainly that of an axis, so needs no check at run time.
+static bool isSizeOf(Value size, Value tensor, int64_t axis) {
+  auto dim = size.getDefiningOp<DimOp>();
+  std::optional<ShapeRules::Unknown> source = {{tensor, axis}};
+  for (; source && source->axis;
+       source = getSizeSource(source->value, *source->axis))
+    if (dim && dim.getInput() == source->value &&
+        dim.getAxisAttr().getInt() == *source->axis)
+      return true;
+  return source && source->value == size;
+}
+
+/// Whether a reshape or broadcast asks for the shape that its input has.
+template <typename OpTy>
+static bool keepsShape(OpTy op) {
+  return op.getInput().getType() == op.getType() &&
+         llvm::all_of(
+             llvm::enumerate(op.getMixedSizes()), [&](const auto &entry) {
+               auto size = dyn_cast<Value>(entry.value());
+               return !size || isSizeOf(size, op.getInput(),
+                                        static_cast<int64_t>(entry.index()));
+             });
+}
+
 static SmallVector<AffineExpr> getRequestedShape(ShapeRules &rules,
                                                  ArrayRef<OpFoldResult> sizes) {
   SmallVector<AffineExpr> shape = rules.getSizes(sizes);
@@ -43,13 +91,18 @@ static SmallVector<AffineExpr> getRequestedShape(ShapeRules &rules,
 //===----------------------------------------------------------------------===//
 
 LogicalResult ConstantOp::verify() {
+  std::optional<int64_t> count = countElements(getType().getShape());
+  // Every reader expands a splat, while a broadcast stays small.
+  if (isa<SplatElementsAttr>(getValue()) &&
+      (!count || !llvm::isInt<32>(*count)))
+    return emitOpError() << "expected a splat of fewer than 2^31 elements, got "
+                         << getType();
   if (isa<DenseElementsAttr>(getValue()))
     return success();
   auto resource = dyn_cast<DenseResourceElementsAttr>(getValue());
   if (!resource)
     return emitOpError("expected a dense or dense_resource value");
   // The parser reads resources last, but before it verifies.
-  std::optional<int64_t> count = countElements(getType().getShape());
   int64_t width = getInfo(*toElementType(getType().getElementType())).bytes;
   if (!count || std::ssize(resource.getData()) != *count * width)
     return emitOpError() << "expected resource '"
@@ -102,19 +155,22 @@ OpFoldResult DimOp::fold(FoldAdaptor) {
 
   // A size read from a producer's operand leaves the producer with one user
   // fewer, which rewrites look for.
-  auto producer = getInput().getDefiningOp<ShapedOpInterface>();
-  if (!producer)
+  std::optional<ShapeRules::Unknown> source =
+      getSizeSource(getInput(), getAxisAttr().getInt());
+  if (!source)
     return {};
-  ShapeRules rules(producer);
-  auto symbol = dyn_cast<AffineSymbolExpr>(rules.getResultShape()[getAxis()]);
-  if (!symbol)
-    return {};
-  auto [value, axis] = rules.getUnknowns()[symbol.getPosition()];
+  auto [value, axis] = *source;
   if (!axis)
     return value;
   getInputMutable().assign(value);
   setAxis(*axis);
   return getResult();
+}
+
+OpFoldResult FromSizesOp::fold(FoldAdaptor) {
+  std::optional<SmallVector<int64_t>> sizes =
+      getConstantIntValues(getAsOpFoldResult(getSizes()));
+  return sizes ? DenseIntElementsAttr::get(getType(), *sizes) : nullptr;
 }
 
 SmallVector<AffineExpr> FromSizesOp::inferShape(ShapeRules &rules) {
@@ -141,9 +197,7 @@ SmallVector<AffineExpr> ReshapeOp::inferShape(ShapeRules &rules) {
 }
 
 OpFoldResult ReshapeOp::fold(FoldAdaptor) {
-  // A single unknown size can only be the input's, unless the tensor is empty.
-  if (getInput().getType() == getType() && getSizes().size() <= 1 &&
-      (getSizes().empty() || !llvm::is_contained(getStaticSizes(), 0)))
+  if (keepsShape(*this))
     return getInput();
   if (auto inner = getInput().getDefiningOp<ReshapeOp>()) {
     getInputMutable().assign(inner.getInput());
@@ -242,7 +296,7 @@ SmallVector<AffineExpr> BroadcastOp::inferShape(ShapeRules &rules) {
 }
 
 OpFoldResult BroadcastOp::fold(FoldAdaptor) {
-  if (getInput().getType() == getType())
+  if (keepsShape(*this))
     return getInput();
   if (auto inner = getInput().getDefiningOp<BroadcastOp>()) {
     setAxes(llvm::map_to_vector(inner.getAxes(),
@@ -260,6 +314,14 @@ OpFoldResult BroadcastOp::fold(FoldAdaptor) {
 LogicalResult SliceOp::verify() {
   if (llvm::is_contained(getStrides(), 0))
     return emitOpError("expected strides other than 0");
+  if (failed(verifyModest(*this, "offsets", getStaticOffsets())) ||
+      failed(verifyModest(*this, "strides", getStrides())))
+    return failure();
+  for (auto [size, stride] : llvm::zip(getStaticSizes(), getStrides()))
+    if (size > 1 && (ShapedType::isDynamic(stride) ||
+                     !countElements({size - 1, std::abs(stride)})))
+      return emitOpError() << "expected a span of at most 2^48, got " << size
+                           << " steps of " << stride;
   return success(
       succeeded(verifyOnePerAxis(*this, "offsets", getStaticOffsets())) &&
       succeeded(verifyOnePerAxis(*this, "sizes", getStaticSizes())) &&
@@ -287,7 +349,7 @@ SmallVector<AffineExpr> SliceOp::inferShape(ShapeRules &rules) {
 }
 
 OpFoldResult SliceOp::fold(FoldAdaptor) {
-  bool isWhole = getInput().getType() == getType() && getSizes().empty() &&
+  bool isWhole = getInput().getType() == getType() && getNumOperands() == 1 &&
                  llvm::all_of(getStrides(), [](int64_t s) { return s == 1; });
   return isWhole ? getInput() : Value();
 }
@@ -298,7 +360,9 @@ OpFoldResult SliceOp::fold(FoldAdaptor) {
 
 LogicalResult PadOp::verify() {
   return success(succeeded(verifyOnePerAxis(*this, "low pads", getLow())) &&
-                 succeeded(verifyOnePerAxis(*this, "high pads", getHigh())));
+                 succeeded(verifyOnePerAxis(*this, "high pads", getHigh())) &&
+                 succeeded(verifyModest(*this, "low pads", getLow())) &&
+                 succeeded(verifyModest(*this, "high pads", getHigh())));
 }
 
 SmallVector<AffineExpr> PadOp::inferShape(ShapeRules &rules) {

@@ -42,10 +42,19 @@ LogicalResult PoolOp::verify() {
   if (getWindowShape().size() != getStrides().size())
     return emitOpError() << "expected a window of " << getStrides().size()
                          << " sizes, got " << getWindowShape().size();
+  if (!llvm::all_of(getWindowShape(), llvm::isInt<32>))
+    return emitOpError() << "expected window sizes below 2^31, got ["
+                         << getWindowShape() << "]";
   return verifyReductionKind(*this);
 }
 
 SmallVector<AffineExpr> PoolOp::inferShape(ShapeRules &rules) {
+  for (int64_t i : llvm::seq(getWindow().getSpatialRank())) {
+    int64_t axis = getWindow().getAxis(i);
+    rules.require(rules.getDim(getInput(), axis),
+                  ShapeRules::Requirement::AtLeast, rules.getConstant(1),
+                  "the size of axis " + Twine(axis));
+  }
   return getWindow().slide(
       rules, getInput(),
       getAffineConstantExprs(getWindowShape(), getContext()));

@@ -90,6 +90,11 @@ AffineExpr ShapeRules::unify(AffineExpr actual, AffineExpr bound,
 }
 
 LogicalResult q::verifyShape(Operation *op) {
+  for (Type operand : op->getOperandTypes())
+    if (auto tensor = dyn_cast<RankedTensorType>(operand);
+        tensor && tensor.getEncoding())
+      return op->emitOpError() << "expected no encoding, got " << operand;
+
   ShapeRules rules(op);
   for (const ShapeRules::Requirement &requirement : rules.getRequirements()) {
     auto actual = dyn_cast<AffineConstantExpr>(requirement.actual);
@@ -101,7 +106,8 @@ LogicalResult q::verifyShape(Operation *op) {
   }
 
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
-  RankedTensorType inferred = type.clone(rules.getStaticResultShape());
+  auto inferred = RankedTensorType::get(rules.getStaticResultShape(),
+                                        type.getElementType());
   if (type != inferred)
     return op->emitOpError()
            << "expected a result of type " << inferred << ", got " << type;
@@ -229,8 +235,7 @@ SmallVector<AffineExpr> Window::slide(ShapeRules &rules, Value input,
                   rules.getConstant(1), "the window's size");
     rules.require(padded, ShapeRules::Requirement::AtLeast, span,
                   "the padded size of axis " + Twine(getAxis(i)));
-    // One dividend that cannot be negative, as `evaluate` needs.
-    size = (padded - span + strides[i]).floorDiv(strides[i]);
+    size = (padded - span).floorDiv(strides[i]) + 1;
   }
   return shape;
 }

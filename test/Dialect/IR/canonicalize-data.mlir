@@ -59,7 +59,8 @@ func.func @idle_movements(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
 
 // CHECK-LABEL: func @idle_dynamic_movements(
 // CHECK-NEXT:    return %arg0
-func.func @idle_dynamic_movements(%x: tensor<?x3xf32>, %n: index) -> tensor<?x3xf32> {
+func.func @idle_dynamic_movements(%x: tensor<?x3xf32>) -> tensor<?x3xf32> {
+  %n = q.dim %x, 0 : tensor<?x3xf32>
   %s = q.constant dense<0.5> : tensor<f32>
   %0 = q.reshape %x [%n, 3] : tensor<?x3xf32> -> tensor<?x3xf32>
   %1 = q.transpose %0 [0, 1] : tensor<?x3xf32> -> tensor<?x3xf32>
@@ -67,6 +68,26 @@ func.func @idle_dynamic_movements(%x: tensor<?x3xf32>, %n: index) -> tensor<?x3x
   %3 = q.pad %2, %s low [0, 0] high [0, 0] : tensor<?x3xf32> -> tensor<?x3xf32>
   %4 = q.concat %3 {axis = 0} : (tensor<?x3xf32>) -> tensor<?x3xf32>
   return %4 : tensor<?x3xf32>
+}
+
+// A size from elsewhere may differ, which only these operations would notice.
+// CHECK-LABEL: func @movements_that_check_a_size(
+// CHECK-NEXT:    q.reshape
+// CHECK-NEXT:    q.broadcast
+func.func @movements_that_check_a_size(%x: tensor<?xf32>, %m: index, %n: index) -> tensor<?xf32> {
+  %0 = q.reshape %x [%m] : tensor<?xf32> -> tensor<?xf32>
+  %1 = q.broadcast %0 [0] to [%n] : tensor<?xf32> -> tensor<?xf32>
+  return %1 : tensor<?xf32>
+}
+
+// CHECK-LABEL: func @known_sizes(
+// CHECK-DAG:     q.constant dense<3> : tensor<2xi64>
+// CHECK-DAG:     q.from_sizes [%{{.+}}, %arg0]
+func.func @known_sizes(%n: index) -> (tensor<2xi64>, tensor<2xi64>) {
+  %three = arith.constant 3 : index
+  %0 = q.from_sizes [%three, %three] : tensor<2xi64>
+  %1 = q.from_sizes [%three, %n] : tensor<2xi64>
+  return %0, %1 : tensor<2xi64>, tensor<2xi64>
 }
 
 // CHECK-LABEL: func @reshape_of_two_unknown_sizes(

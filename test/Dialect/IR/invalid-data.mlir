@@ -211,3 +211,11 @@ func.func @short_resource() {
 }
 
 {-# dialect_resources: { builtin: { short: "0x010000000102" } } #-}
+
+// -----
+
+func.func @encoding(%x: tensor<2x1xf32, "sparse">) {
+  // expected-error @+1 {{expected no encoding}}
+  %0 = q.transpose %x [1, 0] : tensor<2x1xf32, "sparse"> -> tensor<1x2xf32>
+  return
+}

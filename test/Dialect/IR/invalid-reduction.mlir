@@ -89,3 +89,13 @@ func.func @softmax_negative_axis(%x: tensor<3xf32>) {
   %0 = q.softmax %x [-1] : tensor<3xf32> -> tensor<3xf32>
   return
 }
+
+// -----
+
+// A window of only padding would have no value that floats and integers agree on.
+func.func @pool_of_nothing(%x: tensor<1x1x0xf32>) {
+  // expected-error @+1 {{expected the size of axis 2 to be at least 1, got 0}}
+  %0 = q.pool max %x [2] {strides = array<i64: 1>, dilations = array<i64: 1>, pads = array<i64: 1, 1>}
+      : tensor<1x1x0xf32> -> tensor<1x1x1xf32>
+  return
+}

@@ -67,7 +67,7 @@ func.func @reductions(%x: tensor<?x2x4xf32>) -> tensor<?x2x4xf32> {
 
 // CHECK-LABEL: func @data(
 // CHECK:         %[[N:.+]] = q.dim %arg0, 0 : tensor<?x8xf32>
-// CHECK-NEXT:    q.from_sizes{{ ?}}[%[[N]], %[[N]]] : tensor<2xi64>
+// CHECK-NEXT:    q.from_sizes [%[[N]], %[[N]]] : tensor<2xi64>
 // CHECK-NEXT:    q.reshape %arg0 [%[[N]], 2, 4] : tensor<?x8xf32> -> tensor<?x2x4xf32>
 // CHECK-NEXT:    q.transpose %arg0 [1, 0] : tensor<?x8xf32> -> tensor<8x?xf32>
 // CHECK-NEXT:    q.broadcast %arg0 [0, 2] to [%[[N]], 3, 8] : tensor<?x8xf32> -> tensor<?x3x8xf32>

@@ -27,7 +27,8 @@ def Q_FromSizesOp : Q_ShapedOp<"from_sizes"> {
   let summary = "Lists sizes in a tensor, for models that compute with them";
   let arguments = (ins Variadic<Index>:$sizes);
   let results = (outs RankedTensorOf<[I64]>:$result);
-  let assemblyFormat = "`[` $sizes `]` attr-dict `:` type($result)";
+  let assemblyFormat = "` ` `[` $sizes `]` attr-dict `:` type($result)";
+  let hasFolder = 1;
   let hasVerifier = 0;
 }
 

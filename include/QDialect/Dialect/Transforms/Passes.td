@@ -33,8 +33,9 @@ def FuseQuantizedPass : Pass<"q-fuse-quantized", "::mlir::func::FuncOp"> {
 def ChannelsLastPass : Pass<"q-channels-last", "::mlir::func::FuncOp"> {
   let summary = "Runs convolutions and pools with channels as the last axis";
   let description = [{
-    Exact. The new layout spreads forward through every operation that can take
-    it, so that transposes remain only where it starts and ends.
+    Exact, but for the order in which floats add up. The new layout spreads
+    forward through every operation that can take it, so that transposes remain
+    only where it starts and ends.
   }];
 }
 
