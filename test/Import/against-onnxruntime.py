@@ -1,0 +1,160 @@
+# RUN: %python %s %t
+"""Corners that ONNX's node tests lack, with answers from an unoptimized ONNX Runtime."""
+
+import sys
+from copy import deepcopy
+from itertools import product
+
+import numpy as np
+import onnxruntime
+from onnx import numpy_helper
+from onnx_models import TARGETS, find_difference, parse, run_case, write_case
+from tool_runner import describe, enter_empty_folder
+
+random = np.random.default_rng(0)
+problems = []
+
+
+def floats(*shape):
+    return random.uniform(-1, 1, shape).astype(np.float32)
+
+
+def runtime(model, feeds):
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feeds)
+
+
+def runtime_without_dilations(model, feeds):
+    """ONNX Runtime refuses dilations beside SAME_*, so put their gaps in the weights."""
+    model = deepcopy(model)
+    for node in model.graph.node:
+        rows, columns = node.attribute.pop().ints
+    (initializer,) = model.graph.initializer
+    gap = np.zeros((rows, columns), np.float32)
+    gap[0, 0] = 1
+    spread = np.kron(numpy_helper.to_array(initializer), gap)[..., : 1 - rows, : 1 - columns]
+    initializer.CopyFrom(numpy_helper.from_array(spread, initializer.name))
+    return runtime(model, feeds)
+
+
+def check(name, inputs, nodes, feeds, opset=21, oracle=runtime, **constants):
+    """Each node's result is an output, so that one compilation serves many variants."""
+    outputs = ", ".join(f"y{i}" for i in range(len(nodes)))
+    body = " ".join(f"y{i} = {node}" for i, node in enumerate(nodes))
+    model = parse(f"({inputs}) => ({outputs}) {{ {body} }}", opset, **constants)
+    names = [declared.name for declared in model.graph.input]
+    expected = oracle(model, dict(zip(names, feeds, strict=True)))
+    write_case(name, model, map(numpy_helper.from_array, feeds))
+    for target in TARGETS:
+        result = run_case(name, target)
+        if result.returncode != 0:
+            problems.append(f"{name}: {describe(result)}")
+        elif difference := find_difference(f"{name}/{target}", expected, rtol=1e-5, atol=1e-5):
+            problems.append(f"{name}: wrong answer on {target}: {difference}")
+
+
+def check_ceil_mode():
+    pools = ["MaxPool <", "AveragePool <", "AveragePool <count_include_pad = 1, "]
+    windows = [(3, 2, [1, 1]), (3, 3, [0, 2]), (2, 3, [1, 0]), (4, 3, [2, 1])]
+    nodes = [
+        f"{pool} ceil_mode = 1, kernel_shape = [{size}], strides = [{stride}], pads = {pads}> (x)"
+        for pool, (size, stride, pads) in product(pools, windows)
+    ]
+    for width in [5, 6, 7]:
+        check(f"ceil-{width}", "float[N, 2, W] x", nodes, [floats(2, 2, width)])
+
+
+def check_same_padding():
+    variants = product(["SAME_UPPER", "SAME_LOWER"], [[1, 1], [2, 3]])
+    same = [f'auto_pad = "{mode}", strides = {strides}' for mode, strides in variants]
+    inputs, feeds = "float[N, 2, 7, 8] x", [floats(2, 2, 7, 8)]
+    nodes = [f"Conv <{attributes}, dilations = [3, 2]> (x, w)" for attributes in same]
+    check("same-conv", inputs, nodes, feeds, oracle=runtime_without_dilations, w=floats(3, 2, 2, 3))
+    pools = product(["MaxPool", "AveragePool"], same)
+    nodes = [f"{pool} <{attributes}, kernel_shape = [2, 3]> (x)" for pool, attributes in pools]
+    check("same-pool", inputs, nodes, feeds)
+
+
+def check_slices():
+    lowest = np.iinfo(np.int64).min
+    slices = [(-1, lowest, -1), (100, -100, -2), (3, 0, -1), (-2, -5, -3), (0, 3, -1), (-3, 9, 2)]
+    constants = {"axes": [0]}
+    for i, (start, end, step) in enumerate(slices):
+        constants |= {f"start{i}": [start], f"end{i}": [end], f"step{i}": [step]}
+    nodes = [f"Slice(x, start{i}, end{i}, axes, step{i})" for i in range(len(slices))]
+    for size in [0, 1, 2, 7]:
+        check(f"slice-{size}", "float[N, 3] x", nodes, [floats(size, 3)], **constants)
+
+
+def check_resize():
+    inputs, feeds = "float[N, 1, 5, 8] x", [floats(2, 1, 5, 8)]
+    scales = {"up": np.float32([1, 1, 2, 1.5]), "down": np.float32([1, 1, 0.6, 0.5])}
+    roundings = ["floor", "ceil", "round_prefer_floor", "round_prefer_ceil"]
+    modes = ['mode = "linear"', *(f'nearest_mode = "{rounding}"' for rounding in roundings)]
+    for transform in ["half_pixel", "pytorch_half_pixel", "asymmetric", "align_corners"]:
+        nodes = [
+            f'Resize <{mode}, coordinate_transformation_mode = "{transform}"> (x, "", {size})'
+            for mode, size in product(modes, ["up", '"", sizes'])
+        ]
+        constants = {"up": scales["up"], "sizes": [2, 1, 1, 4]}
+        check(f"resize-{transform}", "float[2, 1, 5, 8] x", nodes, feeds, **constants)
+    old = [f'<mode = "{mode}"' for mode in ["nearest", "linear"]]
+    nodes = [f"Resize {mode}> (x, {name})" for mode, name in product(old, scales)]
+    check("resize-10", inputs, nodes, feeds, opset=10, **scales)
+    nodes = [f"Upsample {mode}> (x, up)" for mode in old]
+    check("upsample-9", inputs, nodes, feeds, opset=9, **scales)
+    nodes = [f"Upsample {mode}, scales = [1.0, 1.0, 3.0, 2.0]> (x)" for mode in old]
+    check("upsample-7", inputs, nodes, feeds, opset=7)
+
+
+def check_matmul():
+    inputs = "float[N, 1, 2, 3] a, float[4, 3, 5] b, float[3] v, float[1, 1, 1, 3, 2] c"
+    feeds = [floats(2, 1, 2, 3), floats(4, 3, 5), floats(3), floats(1, 1, 1, 3, 2)]
+    nodes = [f"MatMul({pair})" for pair in ["a, b", "a, v", "v, b", "v, v", "a, c", "v, c"]]
+    check("matmul", inputs, nodes, feeds)
+
+
+def check_reshape():
+    shapes = {"a": [0, -1], "b": [-1, 4], "c": [0, 0, -1, 2], "d": [2, -1, 0], "e": [-1]}
+    nodes = [f"Reshape(x, {name})" for name in shapes]
+    for batch in [1, 3]:
+        check(f"reshape-{batch}", "float[N, 6, 4] x", nodes, [floats(batch, 6, 4)], **shapes)
+
+
+def check_old_softmax():
+    nodes = ["Softmax(x)", "Softmax <axis = 0> (x)", "Softmax <axis = -1> (x)"]
+    check("softmax-11", "float[N, 3, 4] x", nodes, [floats(2, 3, 4)], opset=11)
+
+
+def check_quantization():
+    # Each half step is a tie, or with a scale of 0.1 so near to one that only division is right.
+    steps = np.concatenate([np.arange(-300, 300, 0.5), [1e10, -1e10, np.inf, -np.inf]])
+    points = {"odd": np.uint8(3), "even": np.uint8(128), "negative": np.int8(-5)}
+    nodes = ["QuantizeLinear(x, s)", *(f"QuantizeLinear(x, s, {name})" for name in points)]
+    for scale in np.float32([1, 0.1, -0.25]):
+        feeds = [steps.astype(np.float32) * scale]
+        check(f"ties-{scale:.2f}", "float[N] x", nodes, feeds, s=scale, **points)
+
+    constants = {"s": np.float32([0.003, 0.01, 0.5]), "z": np.int8([-128, 3, 127])}
+    nodes = []
+    for axis in [1, -1, -2]:
+        nodes.append(f"QuantizeLinear <axis = {axis}> (x, s, z)")
+        nodes.append(f"DequantizeLinear <axis = {axis}> (y{len(nodes) - 1}, s, z)")
+    nodes.append("DequantizeLinear <axis = 0> (bias, s)")
+    feeds = [floats(2, 3, 3, 3), np.int32([-(2**31), 2**24 + 1, 2**31 - 1])]
+    check("per-axis", "float[N, 3, 3, 3] x, int32[3] bias", nodes, feeds, **constants)
+
+
+enter_empty_folder()
+check_ceil_mode()
+check_same_padding()
+check_slices()
+check_resize()
+check_matmul()
+check_reshape()
+check_old_softmax()
+check_quantization()
+sys.exit("\n".join(problems) or 0)
