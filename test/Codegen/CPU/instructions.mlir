@@ -1,0 +1,74 @@
+// RUN: split-file %s %t
+// DEFINE: %{target} =
+// DEFINE: %{compile} = q-opt --q-to-llvm=target=%{target} | q-translate --mlir-to-llvmir \
+// DEFINE:   | opt -O2 --disable-loop-unrolling | llc
+// DEFINE: %{check} = FileCheck %s --implicit-check-not=pmaddubsw --input-file=%t/integers.s
+// DEFINE: %{loops} = %python %S/Inputs/inner_loops.py
+// DEFINE: %{tidy} = FileCheck %s --implicit-check-not=Spill --implicit-check-not=Reload --implicit-check-not=cmov
+
+// REDEFINE: %{target} = cascadelake
+// RUN: cat %t/integers.mlir | %{compile} > %t/integers.s
+// RUN: %{check} --check-prefix=DOT -DDOT=vpdpbusd -DREGISTER=zmm
+// RUN: %{loops} vpdpbusd < %t/integers.s | %{tidy} --check-prefix=LOOP
+// RUN: cat %t/floats.mlir | %{compile} | FileCheck %s --check-prefix=FLOAT -DREGISTER=zmm
+
+// REDEFINE: %{target} = znver4
+// RUN: cat %t/integers.mlir | %{compile} > %t/integers.s
+// RUN: %{check} --check-prefix=DOT -DDOT=vpdpbusd -DREGISTER=zmm
+// RUN: %{loops} vpdpbusd < %t/integers.s | %{tidy} --check-prefix=LOOP
+
+// REDEFINE: %{target} = alderlake
+// RUN: cat %t/integers.mlir | %{compile} > %t/integers.s
+// RUN: %{check} --check-prefix=DOT '-DDOT={vex} vpdpbusd' -DREGISTER=ymm --implicit-check-not=zmm
+// RUN: %{loops} vpdpbusd < %t/integers.s | %{tidy} --check-prefix=LOOP
+
+// REDEFINE: %{target} = x86-64-v3
+// RUN: cat %t/integers.mlir | %{compile} > %t/integers.s
+// RUN: %{check} --check-prefix=DOT -DDOT=vpmaddwd -DREGISTER=ymm --implicit-check-not=vpdpbusd
+// RUN: %{loops} vpmaddwd < %t/integers.s | %{tidy} --check-prefix=LOOP
+// RUN: cat %t/floats.mlir | %{compile} | FileCheck %s --check-prefix=FLOAT -DREGISTER=ymm
+
+// REDEFINE: %{target} = x86-64
+// RUN: cat %t/integers.mlir | %{compile} > %t/integers.s
+// RUN: %{check} --check-prefix=DOT -DDOT=pmaddwd -DREGISTER=xmm --implicit-check-not=ymm
+// RUN: %{loops} pmaddwd < %t/integers.s | %{tidy} --check-prefix=LOOP
+
+// The product and the convolution each have a loop of dots, which stays in registers.
+// LOOP-COUNT-2: Inner Loop Header
+
+//--- integers.mlir
+// DOT-LABEL: {{^}}matmul_0_task:
+// DOT:         [[DOT]] {{.*}}%[[REGISTER]]
+// DOT-LABEL: {{^}}conv_1_task:
+// DOT:         [[DOT]] {{.*}}%[[REGISTER]]
+// DOT-LABEL: {{^}}conv_2_task:
+// DOT:         [[DOT]] {{.*}}%[[REGISTER]]
+func.func @main(%rows: tensor<?x256xui8>, %image: tensor<?x14x14x64xui8>)
+    -> (tensor<?x64xi32>, tensor<?x14x14x64xi32>, tensor<?x14x14x64xi32>) {
+  %matrix = q.constant dense<3> : tensor<256x64xi8>
+  %dense = q.constant dense<3> : tensor<64x3x3x64xi8>
+  %depthwise = q.constant dense<3> : tensor<64x3x3x1xi8>
+  %0 = q.matmul %rows, %matrix : (tensor<?x256xui8>, tensor<256x64xi8>) -> tensor<?x64xi32>
+  %1 = q.conv %image, %dense {strides = array<i64: 1, 1>, dilations = array<i64: 1, 1>, pads = array<i64: 1, 1, 1, 1>, channels_last}
+      : (tensor<?x14x14x64xui8>, tensor<64x3x3x64xi8>) -> tensor<?x14x14x64xi32>
+  %2 = q.conv %image, %depthwise {strides = array<i64: 1, 1>, dilations = array<i64: 1, 1>, pads = array<i64: 1, 1, 1, 1>, groups = 64, channels_last}
+      : (tensor<?x14x14x64xui8>, tensor<64x3x3x1xi8>) -> tensor<?x14x14x64xi32>
+  return %0, %1, %2 : tensor<?x64xi32>, tensor<?x14x14x64xi32>, tensor<?x14x14x64xi32>
+}
+
+//--- floats.mlir
+// FLOAT-LABEL: {{^}}matmul_0_task:
+// FLOAT:         vfmadd{{[0-9]+}}ps {{.*}}%[[REGISTER]]
+// Multiplying by a reciprocal would round some values to another step.
+// FLOAT-LABEL: {{^}}quantize_1_task:
+// FLOAT-NOT:     {{vrcp|vmulps}}
+// FLOAT:         vdivps
+// FLOAT:         vcvtps2dq
+func.func @main(%x: tensor<?x64xf32>) -> (tensor<?x64xf32>, tensor<?x64xui8>) {
+  %w = q.constant dense<3.0> : tensor<64x64xf32>
+  %s = q.constant dense<0.3> : tensor<f32>
+  %z = q.constant dense<7> : tensor<ui8>
+  %0 = q.matmul %x, %w : (tensor<?x64xf32>, tensor<64x64xf32>) -> tensor<?x64xf32>
+  %1 = q.quantize %x, %s, %z : (tensor<?x64xf32>, tensor<f32>, tensor<ui8>) -> tensor<?x64xui8>
+  return %0, %1 : tensor<?x64xf32>, tensor<?x64xui8>
+}
