@@ -1,4 +1,5 @@
 import os
+import platform
 import sys
 from pathlib import Path
 
@@ -12,6 +13,9 @@ config.suffixes = [".mlir", ".onnxtxt", ".py", ".test"]
 config.excludes = ["Inputs", "lit.cfg.py"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
+
+if platform.machine() == "x86_64":
+    config.available_features.add("x86")
 
 folders = [build / "bin", build / "test", llvm / "bin", llvm / "libexec" / "llvm"]
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])

@@ -5,7 +5,7 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
 
-using namespace llvm;
+namespace llvm {
 
 /// Reads both vectors as integers of `bits`, multiplies them, and sums the
 /// products within each 32-bit lane. `rhs` is signed.
@@ -30,7 +30,7 @@ static Value *sumProducts(IRBuilder<> &b, Value *lhs, bool lhsIsSigned,
   return sums;
 }
 
-void mlir::q::emulateDotInstructions(Module &module) {
+static void emulateDots(Module &module) {
   for (Function &function : module) {
     function.removeFnAttr("target-cpu");
     function.removeFnAttr("target-features");
@@ -51,4 +51,10 @@ void mlir::q::emulateDotInstructions(Module &module) {
       call->eraseFromParent();
     }
   }
+}
+
+} // namespace llvm
+
+void mlir::q::emulateDotInstructions(llvm::Module &module) {
+  llvm::emulateDots(module);
 }

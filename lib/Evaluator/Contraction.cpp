@@ -58,7 +58,7 @@ void semantics::compute(MatMulOp op, ArrayRef<Tensor> operands,
 void semantics::forEachTap(
     const Window &window, ArrayRef<int64_t> windowShape,
     ArrayRef<int64_t> inputShape, ArrayRef<int64_t> at,
-    function_ref<void(ArrayRef<int64_t>, int64_t)> visit) {
+    function_ref<void(ArrayRef<int64_t>, std::optional<int64_t>)> visit) {
   SmallVector<int64_t> strides = getRowMajorStrides(inputShape);
   forEachIndex(windowShape, [&](ArrayRef<int64_t> tap) {
     int64_t offset = 0;
@@ -67,7 +67,7 @@ void semantics::forEachTap(
       int64_t index = at[axis] * window.strides[i] +
                       tap[i] * window.dilations[i] - window.getPadBefore(i);
       if (index < 0 || index >= inputShape[axis])
-        return;
+        return visit(tap, std::nullopt);
       offset += index * strides[axis];
     }
     visit(tap, offset);
@@ -94,14 +94,14 @@ void semantics::compute(ConvOp op, ArrayRef<Tensor> operands, Tensor &result) {
     int64_t firstChannel = filter / filtersPerGroup * channels;
     double sum = 0;
     forEachTap(window, windowShape, inputShape, at,
-               [&](ArrayRef<int64_t> tap, int64_t x) {
-                 x += at[0] * inputStrides[0] +
-                      firstChannel * inputStrides[axis];
+               [&](ArrayRef<int64_t> tap, std::optional<int64_t> offset) {
+                 int64_t x = offset.value_or(0) + at[0] * inputStrides[0] +
+                             firstChannel * inputStrides[axis];
                  int64_t w = filter * weightStrides[0];
                  for (int64_t i : llvm::seq(window.getSpatialRank()))
                    w += tap[i] * weightStrides[window.getAxis(i)];
                  for (int64_t c = 0; c < channels; ++c)
-                   sum += input[x + c * inputStrides[axis]] *
+                   sum += (offset ? input[x + c * inputStrides[axis]] : 0) *
                           weights[w + c * weightStrides[axis]];
                });
     storeSum(result, position++, sum);

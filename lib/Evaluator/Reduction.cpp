@@ -120,9 +120,10 @@ void semantics::compute(PoolOp op, ArrayRef<Tensor> operands, Tensor &result) {
   forEachIndex(result.getShape(), [&](ArrayRef<int64_t> at) {
     Accumulator accumulator(op.getKind(), input);
     forEachTap(window, op.getWindowShape(), input.getShape(), at,
-               [&](ArrayRef<int64_t>, int64_t offset) {
-                 accumulator.add(at[0] * strides[0] + at[axis] * strides[axis] +
-                                 offset);
+               [&](ArrayRef<int64_t>, std::optional<int64_t> offset) {
+                 if (offset)
+                   accumulator.add(at[0] * strides[0] +
+                                   at[axis] * strides[axis] + *offset);
                });
     accumulator.storeTo(result, position++);
   });

@@ -54,12 +54,13 @@ private:
   int64_t size;
 };
 
-/// Calls `visit(tap, offset)` for each tap of the window at result index `at`
-/// that is not padding. `offset` is the tap's spatial part of a position in a
-/// tensor of `inputShape`.
-void forEachTap(const Window &window, ArrayRef<int64_t> windowShape,
-                ArrayRef<int64_t> inputShape, ArrayRef<int64_t> at,
-                function_ref<void(ArrayRef<int64_t>, int64_t)> visit);
+/// Calls `visit(tap, offset)` for each tap of the window at result index `at`.
+/// `offset` is the tap's spatial part of a position in a tensor of
+/// `inputShape`, and absent in the padding.
+void forEachTap(
+    const Window &window, ArrayRef<int64_t> windowShape,
+    ArrayRef<int64_t> inputShape, ArrayRef<int64_t> at,
+    function_ref<void(ArrayRef<int64_t>, std::optional<int64_t>)> visit);
 
 } // namespace mlir::q::semantics
 

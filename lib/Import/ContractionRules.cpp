@@ -3,6 +3,7 @@
 #include "Node.h"
 
 #include "WindowAttributes.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -29,9 +30,10 @@ static LogicalResult importConv(Node &node) {
                                  Value(), window->strides, window->dilations,
                                  window->pads, node.intAttr("group", 1));
   if (Value bias = node.input(2)) {
-    if (rankOf(bias) != 1)
-      return node.error() << "expected a bias of rank 1, got "
-                          << bias.getType();
+    if (failed(verifyCompatibleShape(shapeOf(bias), shapeOf(weights).front())))
+      return node.error()
+             << "expected a bias of rank 1, with one value for each of "
+             << shapeOf(weights).front() << " filters, got " << bias.getType();
     result = b.elementwise(ElementwiseKind::Add,
                            {result, b.broadcastAlong(bias, 1, result)});
   }

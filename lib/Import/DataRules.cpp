@@ -2,6 +2,8 @@
 
 #include "Node.h"
 
+#include "QDialect/Dialect/IR/Nodes.h"
+
 using namespace mlir;
 using namespace mlir::q;
 
@@ -107,6 +109,9 @@ static LogicalResult importSplit(Node &node) {
     Size length = ceilDiv(total, count);
     lengths->assign(count - 1, length);
     lengths->push_back(total - length * (count - 1));
+    if (lengths->back().getOr(0) < 0)
+      return node.error() << "cannot split size " << total.getOr(0) << " into "
+                          << count << " parts of " << length.getOr(0);
   }
   if (std::ssize(*lengths) != count ||
       node.intAttr("num_outputs", count) != count)
@@ -118,7 +123,13 @@ static LogicalResult importSplit(Node &node) {
     parts.push_back(box.take(node.builder(), input));
     box.offsets[*axis] = box.offsets[*axis] + length;
   }
-  if (Size rest = total - box.offsets[*axis]; rest.getOr(0) != 0)
+  Size rest = total - box.offsets[*axis];
+  if (!rest.getConstant())
+    node.builder().checkSizes(
+        box.offsets[*axis], ShapeRules::Requirement::Equal, total,
+        describeLocation(node.builder().getLoc()) +
+            ": the parts do not add up to the input's size");
+  else if (rest != 0)
     return node.error() << "expected parts that add up to " << total.getOr(0)
                         << ", got " << box.offsets[*axis].getOr(0);
   return node.define(parts);
@@ -141,21 +152,19 @@ static LogicalResult importSlice(Node &node) {
   Value input = node.input(0);
   FailureOr<SmallVector<Size>> starts = readSizes(node, 1, "starts");
   FailureOr<SmallVector<Size>> ends = readSizes(node, 2, "ends");
-  FailureOr<SmallVector<int64_t>> axes = node.intsInputOrAttr(3, "axes");
+  FailureOr<SmallVector<int64_t>> axes = node.axesInputOrAttr(3, rankOf(input));
   FailureOr<SmallVector<int64_t>> steps = node.intsInputOrAttr(4, "steps");
   if (failed(starts) || failed(ends) || failed(axes) || failed(steps))
     return failure();
   size_t count = starts->size();
   if (axes->empty())
-    axes = getOtherAxes({}, std::ssize(*starts));
+    axes = getOtherAxes({}, std::min(std::ssize(*starts), rankOf(input)));
   if (steps->empty())
     steps->assign(count, 1);
   if (ends->size() != count || axes->size() != count || steps->size() != count)
     return node.error() << "expected as many ends, axes and steps as starts, "
                         << count << ", got " << ends->size() << ", "
                         << axes->size() << " and " << steps->size();
-  if (failed(axes = node.normalizeAxes(*axes, rankOf(input))))
-    return failure();
 
   Box box(node.sizesOf(input));
   for (auto [axis, start, end, step] :
@@ -213,12 +222,11 @@ static LogicalResult importPad(Node &node) {
   int64_t rank = rankOf(input);
   FailureOr<SmallVector<int64_t>> pads = node.intsInputOrAttr(1, "pads");
   FailureOr<SmallVector<int64_t>> axes =
-      node.input(3) ? node.intsInputOrAttr(3, "axes") : getOtherAxes({}, rank);
+      node.input(3) ? node.axesInputOrAttr(3, rank) : getOtherAxes({}, rank);
   FailureOr<Value> value =
       node.input(2) ? node.scalarInput(2)
                     : b.splat(elementTypeOf(input), node.floatAttr("value", 0));
-  if (failed(pads) || failed(value) || failed(axes) ||
-      failed(axes = node.normalizeAxes(*axes, rank)))
+  if (failed(pads) || failed(value) || failed(axes))
     return failure();
   if (pads->size() != 2 * axes->size())
     return node.error() << "expected " << 2 * axes->size() << " pads, got "

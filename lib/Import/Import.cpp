@@ -7,7 +7,6 @@
 #include "Protos.h"
 #include "QDialect/Dialect/IR/Nodes.h"
 #include "QDialect/Support/Error.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Verifier.h"
@@ -157,11 +156,8 @@ void GraphImporter::nameAxis(BlockArgument argument, int64_t axis,
   if (isNew)
     return;
   sizes.setDim(argument, axis, first->second);
-  Value agrees =
-      b.create<arith::CmpIOp>(arith::CmpIPredicate::eq, size.materialize(b),
-                              first->second.materialize(b));
-  b.create<cf::AssertOp>(
-      agrees, ("the inputs disagree on dimension '" + name + "'").str());
+  b.checkSizes(size, ShapeRules::Requirement::Equal, first->second,
+               "the inputs disagree on dimension '" + name + "'");
 }
 
 llvm::Error GraphImporter::addInput(const onnx::ValueInfoProto &input) {

@@ -47,6 +47,13 @@ FailureOr<SmallVector<int64_t>> Node::intsInputOrAttr(size_t i,
   return tensor->getInts();
 }
 
+FailureOr<SmallVector<int64_t>> Node::axesInputOrAttr(size_t i, int64_t rank) {
+  FailureOr<SmallVector<int64_t>> axes = intsInputOrAttr(i, "axes");
+  if (failed(axes))
+    return failure();
+  return normalizeAxes(*axes, rank);
+}
+
 FailureOr<Value> Node::scalarInput(size_t i) const {
   if (countElements(shapeOf(input(i))) != 1)
     return error() << "expected input '" << proto.input(static_cast<int>(i))
@@ -189,6 +196,9 @@ FailureOr<Value> Node::broadcastTo(Value tensor, ArrayRef<Size> shape) const {
       repeats |= shape[axis] != 1;
       continue;
     }
+    if (size.getConstant() && shape[axis].getConstant() && size != shape[axis])
+      return error() << "cannot broadcast size " << size.getOr(0) << " of "
+                     << tensor.getType() << " to " << shape[axis].getOr(0);
     keptSizes.push_back(size);
     keptAxes.push_back(axis);
   }
@@ -205,7 +215,7 @@ Node::broadcastTogether(ValueRange tensors) const {
       tensors, [&](Value tensor) { return sizesOf(tensor); }));
   if (failed(shape))
     return failure();
-  // The common shape has the highest rank, so this cannot fail.
+  // Each tensor suits the common shape, so this cannot fail.
   return llvm::to_vector_of<Value>(llvm::map_range(
       tensors, [&](Value tensor) { return *broadcastTo(tensor, *shape); }));
 }

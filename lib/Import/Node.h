@@ -50,6 +50,8 @@ public:
   FailureOr<SmallVector<Size>> sizesInput(size_t i) const;
   /// A list that older opsets give as an attribute. Empty if it is absent.
   FailureOr<SmallVector<int64_t>> intsInputOrAttr(size_t i, StringRef name);
+  /// Likewise for axes of a tensor of `rank`, which are then normalized.
+  FailureOr<SmallVector<int64_t>> axesInputOrAttr(size_t i, int64_t rank);
   /// An input with one element, as a scalar.
   FailureOr<Value> scalarInput(size_t i) const;
 

@@ -83,6 +83,8 @@ static LogicalResult importQuantizeLinear(Node &node) {
                           << ", but the zero point is " << type;
     type = *stated;
   }
+  if (Type from = elementTypeOf(node.input(0)); !from.isF32())
+    return node.error() << "quantizing from " << from << " is not supported";
   if (!type.isInteger(8))
     return node.error() << "quantizing to " << type << " is not supported";
   return defineConversion<QuantizeOp>(node, type, type);
@@ -91,7 +93,10 @@ static LogicalResult importQuantizeLinear(Node &node) {
 static LogicalResult importDequantizeLinear(Node &node) {
   if (failed(requireFloat32(node, "output_dtype")))
     return failure();
-  return defineConversion<DequantizeOp>(node, elementTypeOf(node.input(0)),
+  Type type = elementTypeOf(node.input(0));
+  if (type.isInteger(16))
+    return node.error() << "dequantizing from " << type << " is not supported";
+  return defineConversion<DequantizeOp>(node, type,
                                         node.builder().getF32Type());
 }
 

@@ -7,8 +7,6 @@
 using namespace mlir;
 using namespace mlir::q;
 
-using enum ReductionKind;
-
 /// `ceil_mode` adds a last, partial window unless that would start in the
 /// padding. More padding at the end does the same for every input size.
 static void padForCeilMode(WindowAttributes &window, ArrayRef<int64_t> stated) {
@@ -68,8 +66,8 @@ static LogicalResult importGlobalPool(Node &node) {
 template <ReductionKind Kind>
 static LogicalResult importReduce(Node &node) {
   int64_t rank = rankOf(node.input(0));
-  FailureOr<SmallVector<int64_t>> axes = node.intsInputOrAttr(1, "axes");
-  if (failed(axes) || failed(axes = node.normalizeAxes(*axes, rank)))
+  FailureOr<SmallVector<int64_t>> axes = node.axesInputOrAttr(1, rank);
+  if (failed(axes))
     return failure();
   if (!node.intAttr("noop_with_empty_axes", 0) && axes->empty())
     axes = getOtherAxes({}, rank);
@@ -91,6 +89,7 @@ static LogicalResult importSoftmax(Node &node) {
 }
 
 void q::addReductionRules(RuleTable &rules) {
+  using enum ReductionKind;
   rules["AveragePool"] = importPool<Mean>;
   rules["GlobalAveragePool"] = importGlobalPool<Mean>;
   rules["GlobalMaxPool"] = importGlobalPool<Max>;

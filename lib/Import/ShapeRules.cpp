@@ -96,9 +96,9 @@ static LogicalResult importFlatten(Node &node) {
 
 static LogicalResult importSqueeze(Node &node) {
   SmallVector<Size> shape = node.sizesOf(node.input(0));
-  FailureOr<SmallVector<int64_t>> axes = node.intsInputOrAttr(1, "axes");
-  if (failed(axes) ||
-      failed(axes = node.normalizeAxes(*axes, std::ssize(shape))))
+  FailureOr<SmallVector<int64_t>> axes =
+      node.axesInputOrAttr(1, std::ssize(shape));
+  if (failed(axes))
     return failure();
 
   SmallVector<Size> kept;
@@ -118,8 +118,9 @@ static LogicalResult importSqueeze(Node &node) {
 static LogicalResult importUnsqueeze(Node &node) {
   SmallVector<Size> shape = node.sizesOf(node.input(0));
   FailureOr<SmallVector<int64_t>> axes = node.intsInputOrAttr(1, "axes");
-  if (failed(axes) || failed(axes = node.normalizeAxes(
-                                 *axes, std::ssize(shape) + std::ssize(*axes))))
+  if (succeeded(axes))
+    axes = node.normalizeAxes(*axes, std::ssize(shape) + std::ssize(*axes));
+  if (failed(axes))
     return failure();
   llvm::sort(*axes);
   for (int64_t axis : *axes)
@@ -129,8 +130,9 @@ static LogicalResult importUnsqueeze(Node &node) {
 
 static LogicalResult importExpand(Node &node) {
   FailureOr<SmallVector<Size>> shape = node.sizesInput(1);
-  if (failed(shape) || failed(shape = node.broadcastShapes(
-                                  {node.sizesOf(node.input(0)), *shape})))
+  if (succeeded(shape))
+    shape = node.broadcastShapes({node.sizesOf(node.input(0)), *shape});
+  if (failed(shape))
     return failure();
   // A broadcast even of equal shapes states, and so checks, the unknown sizes.
   Value result = *node.broadcastTo(node.input(0), *shape);

@@ -5,20 +5,21 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/WithColor.h"
 
-using namespace llvm;
+using namespace mlir;
+using llvm::Error;
 
-Error mlir::q::addSubject(const Twine &subject, Error error) {
+Error q::addSubject(const Twine &subject, Error error) {
   if (!error)
     return error;
   std::string message = toString(std::move(error));
   SmallVector<std::string> lines;
-  for (StringRef line : split(message, '\n'))
+  for (StringRef line : llvm::split(message, '\n'))
     lines.push_back((subject + ": " + line).str());
-  return createStringError(join(lines, "\n"));
+  return llvm::createStringError(llvm::join(lines, "\n"));
 }
 
-mlir::q::ErrorCollector::ErrorCollector(MLIRContext *context,
-                                        std::string (*describe)(Location))
+q::ErrorCollector::ErrorCollector(MLIRContext *context,
+                                  std::string (*describe)(Location))
     : ScopedDiagnosticHandler(context) {
   setHandler([this, describe](Diagnostic &diagnostic) {
     if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
@@ -29,15 +30,15 @@ mlir::q::ErrorCollector::ErrorCollector(MLIRContext *context,
   });
 }
 
-Error mlir::q::ErrorCollector::take() {
-  return createStringError(join(std::exchange(messages, {}), "\n"));
+Error q::ErrorCollector::take() {
+  return llvm::createStringError(llvm::join(std::exchange(messages, {}), "\n"));
 }
 
-int mlir::q::reportToUser(Error error) {
+int q::reportToUser(Error error) {
   if (!error)
     return 0;
   std::string message = toString(std::move(error));
-  for (StringRef line : split(message, '\n'))
-    WithColor::error() << line << '\n';
+  for (StringRef line : llvm::split(message, '\n'))
+    llvm::WithColor::error() << line << '\n';
   return 1;
 }

@@ -153,7 +153,14 @@ Size evaluate(AffineExpr expr, ArrayRef<Size> operands) {
 }
 
 Size getAlignedBytes(Type elementType, ArrayRef<Size> shape) {
-  Size bytes = product(shape) * (elementType.getIntOrFloatBitWidth() / 8);
+  // Known sizes go first, so that most shapes need no division at run time.
+  SmallVector<Size> sizes(shape);
+  std::ranges::stable_partition(
+      sizes, [](Size size) { return size.getConstant().has_value(); });
+  Size count = 1;
+  for (Size size : sizes)
+    count = count * min(size, kMaxElements / max(count, 1) + 1);
+  Size bytes = count * (elementType.getIntOrFloatBitWidth() / 8);
   return ceilDiv(bytes, kBufferAlignment) * kBufferAlignment;
 }
 

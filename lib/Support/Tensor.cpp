@@ -3,7 +3,6 @@
 #include "QDialect/Support/Tensor.h"
 
 #include "QDialect/Support/Error.h"
-#include "QDialect/Support/Size.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -96,6 +95,30 @@ Tensor Tensor::fromFloats(ElementType type, ArrayRef<int64_t> shape,
   return tensor;
 }
 
+llvm::Error Tensor::checkAttr(ElementsAttr attr) {
+  ShapedType tensorType = attr.getShapedType();
+  std::optional<ElementType> type = toElementType(tensorType.getElementType());
+  if (!type)
+    return makeError("cannot hold elements of type {0}",
+                     tensorType.getElementType());
+  std::optional<int64_t> count = countElements(tensorType.getShape());
+  // Reading expands a splat, while a broadcast stays small.
+  if (isa<SplatElementsAttr>(attr) && (!count || !llvm::isInt<32>(*count)))
+    return makeError("expected a splat of fewer than 2^31 elements, got '{0}'",
+                     tensorType);
+  if (isa<DenseElementsAttr>(attr))
+    return llvm::Error::success();
+
+  auto resource = dyn_cast<DenseResourceElementsAttr>(attr);
+  if (!resource)
+    return makeError("expected a dense or dense_resource value");
+  if (!count || std::ssize(resource.getData()) != *count * getInfo(*type).bytes)
+    return makeError("expected resource '{0}' to hold '{1}', got {2} bytes",
+                     resource.getRawHandle().getKey(), tensorType,
+                     resource.getData().size());
+  return llvm::Error::success();
+}
+
 Tensor Tensor::fromAttr(ElementsAttr attr) {
   ElementType type = *toElementType(attr.getElementType());
   ArrayRef<int64_t> shape = attr.getShapedType().getShape();
@@ -117,8 +140,9 @@ Tensor Tensor::fromAttr(ElementsAttr attr) {
 ElementsAttr Tensor::toAttr(MLIRContext *context, StringRef name) const {
   auto tensorType = RankedTensorType::get(shape, toMLIRType(type, context));
   if (count <= kMaxDenseElements && type == ElementType::Bool)
-    return DenseElementsAttr::get(tensorType,
-                                  llvm::to_vector_of<bool>(getInts()));
+    return DenseElementsAttr::get(
+        tensorType,
+        llvm::map_to_vector(getInts(), [](int64_t x) { return x != 0; }));
   if (count <= kMaxDenseElements)
     return DenseElementsAttr::getFromRawBuffer(tensorType, getBytes());
 

@@ -1,3 +1,4 @@
+// REQUIRES: x86
 // Signed activations cost nothing: their code, and even their weights, are
 // those of the same model with unsigned activations.
 

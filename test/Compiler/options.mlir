@@ -1,3 +1,4 @@
+// REQUIRES: x86
 // RUN: q-opt %s --q-to-linalg | FileCheck %s --check-prefix=LAST
 // RUN: q-opt %s --q-to-linalg=channels-last=false | FileCheck %s --check-prefix=FIRST --implicit-check-not=transpose
 // LAST:  call @transpose

@@ -1,5 +1,7 @@
 """Writes `q` IR with many contractions, whose operands are arguments or seeded constants."""
 
+from pathlib import Path
+
 import numpy as np
 
 DTYPES = {"ui8": np.uint8, "i8": np.int8, "f32": np.float32, "f64": np.float64}
@@ -69,7 +71,6 @@ class Function:
     def write(self, path):
         names, kinds = (", ".join(column) for column in zip(*self.results, strict=True))
         header = f"func.func @main({', '.join(self.arguments)}) -> ({kinds}) {{"
-        with open(path, "w") as file:
-            print(header, *self.lines, f"  return {names} : {kinds}", "}", sep="\n", file=file)
-        with open(f"{path}.flags", "w") as file:
-            print(*self.flags, sep="\n", file=file)
+        lines = [header, *self.lines, f"  return {names} : {kinds}", "}"]
+        Path(path).write_text("\n".join(lines))
+        Path(f"{path}.flags").write_text("\n".join(self.flags))

@@ -113,7 +113,8 @@ llvm::Expected<SmallVector<Tensor>> q::loadInputs(const Signature &signature,
     llvm::Expected<Tensor> input =
         isRandom ? makeRandom(spec, setting, random) : readTensor(path);
     if (!input)
-      return addSubject(isRandom ? subject : subject + ": " + path,
+      return addSubject(Twine(subject) + (isRandom ? "" : ": ") +
+                            (isRandom ? "" : path),
                         input.takeError());
     inputs.push_back(*input);
   }

@@ -76,16 +76,14 @@ static llvm::Error exportCompiled(std::unique_ptr<llvm::MemoryBuffer> file,
 
   if (action == Action::ExtractWeights) {
     auto weights = (*module)->getAttrOfType<ElementsAttr>(kWeightsAttr);
-    if (!isa_and_present<DenseElementsAttr, DenseResourceElementsAttr>(
-            weights) ||
-        !weights.getElementType().isInteger(8))
+    if (!weights)
       return makeError("expected a module with '{0}', from --q-to-llvm",
                        kWeightsAttr);
-    auto resource = dyn_cast<DenseResourceElementsAttr>(weights);
-    if (resource && std::ssize(resource.getData()) != weights.getNumElements())
-      return makeError("the weights have been elided or damaged");
+    if (llvm::Error error = Tensor::checkAttr(weights))
+      return addSubject("the weights have been elided or damaged",
+                        std::move(error));
     Tensor bytes = Tensor::fromAttr(weights);
-    os.write(bytes.data(), bytes.size());
+    os.write(bytes.data(), bytes.getBytes().size());
     return llvm::Error::success();
   }
   llvm::LLVMContext llvmContext;

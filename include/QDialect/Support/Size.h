@@ -67,7 +67,11 @@ Size evaluate(AffineExpr expr, ArrayRef<Size> operands);
 /// Of every buffer: one cache line, and the widest vector.
 constexpr int64_t kBufferAlignment = 64;
 
-/// The bytes that a buffer takes up, rounded up to the alignment.
+/// No tensor has more elements, so that sizes in bytes cannot overflow.
+constexpr int64_t kMaxElements = int64_t{1} << 48;
+
+/// The bytes that a buffer takes up, rounded up to the alignment. Beyond
+/// `kMaxElements` it saturates, at a size that no allocation can have.
 Size getAlignedBytes(Type elementType, ArrayRef<Size> shape);
 
 /// The sizes that `type` leaves dynamic, as operands for an allocation.

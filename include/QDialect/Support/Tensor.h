@@ -4,6 +4,7 @@
 #define QDIALECT_SUPPORT_TENSOR_H
 
 #include "QDialect/Support/ElementType.h"
+#include "QDialect/Support/Size.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/Support/Alignment.h"
@@ -13,9 +14,6 @@
 #include <memory>
 
 namespace mlir::q {
-
-/// No tensor has more elements, so that sizes in bytes cannot overflow.
-constexpr int64_t kMaxElements = int64_t{1} << 48;
 
 /// The product of `shape`, unless a size is negative or the product too large.
 std::optional<int64_t> countElements(ArrayRef<int64_t> shape);
@@ -46,6 +44,8 @@ public:
                          ArrayRef<int64_t> values);
   static Tensor fromFloats(ElementType type, ArrayRef<int64_t> shape,
                            ArrayRef<double> values);
+  /// Says why `fromAttr` cannot read the attribute, if it cannot.
+  static llvm::Error checkAttr(ElementsAttr attr);
   /// Reads a dense or resource attribute, without a copy where possible. The
   /// result must not outlive the attribute's context.
   static Tensor fromAttr(ElementsAttr attr);

@@ -14,6 +14,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tensor/Utils/Utils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 
 namespace mlir::q {
 #define GEN_PASS_DEF_PACKWEIGHTSPASS
@@ -172,7 +173,10 @@ void Packer::run(func::FuncOp kernel, ArrayRef<func::CallOp> calls,
     ImplicitLocOpBuilder b(call.getLoc(), call);
     Value weights = call.getOperand(position);
     Value packed;
-    if (ElementsAttr constant; matchPattern(weights, m_Constant(&constant))) {
+    // A constant that cannot be read is for `--q-gather-weights` to report.
+    if (ElementsAttr constant;
+        matchPattern(weights, m_Constant(&constant)) &&
+        !llvm::errorToBool(Tensor::checkAttr(constant))) {
       TypedAttr &value = packedConstants[constant];
       if (!value)
         value = packNow(Tensor::fromAttr(constant)).toAttr(b.getContext());

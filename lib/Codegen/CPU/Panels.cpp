@@ -20,10 +20,21 @@ double Panels::getStepCycles(int64_t rows) const {
   return std::max({dots / 2, loads / 2, 4.0}) + loads / 10;
 }
 
+/// A task copies all that its windows span, so must not read next to none of
+/// it.
+static bool isTooSparse(const Contraction &contraction) {
+  double positionsPerTap = 1;
+  for (auto [window, stride, dilation] : llvm::zip_equal(
+           contraction.window, contraction.strides, contraction.dilations))
+    if (window > 1)
+      positionsPerTap *= static_cast<double>(std::max(stride, dilation));
+  return positionsPerTap > 1 << 16;
+}
+
 std::optional<Panels> Panels::choose(const Contraction &contraction,
                                      const VectorIsa &isa) {
   std::optional<Dot> dot = Dot::select(contraction, isa);
-  if (!dot)
+  if (!dot || isTooSparse(contraction))
     return std::nullopt;
   bool isDepthwise = contraction.isDepthwise();
   int64_t groups = isDepthwise ? 1 : contraction.groups;

@@ -21,9 +21,6 @@ namespace mlir::q {
 using namespace mlir;
 using namespace mlir::q;
 
-/// Stands for an unknown size when blocks are chosen.
-static constexpr int64_t kGuessedSize = 64;
-
 namespace {
 /// Where a task finds its input. Offsets count elements of `buffer`.
 struct InputView {

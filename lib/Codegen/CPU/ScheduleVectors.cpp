@@ -20,8 +20,6 @@ namespace mlir::q {
 using namespace mlir;
 using namespace mlir::q;
 
-/// Stands for an unknown size or trip count when costs are estimated.
-static constexpr int64_t kGuessedSize = 64;
 /// The instructions that make a task worth handing to another thread.
 static constexpr double kTaskCost = 20'000;
 

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Matchers.h"
 
 namespace mlir::q {
 #define GEN_PASS_DEF_GATHERWEIGHTSPASS
@@ -41,6 +42,16 @@ void GatherWeights::runOnOperation() {
       module.getOps<func::FuncOp>(), [](func::FuncOp function) {
         return !function->hasAttr(kKernelAttr) && !function.isExternal();
       });
+
+  WalkResult checked = module.walk([](arith::ConstantOp op) -> WalkResult {
+    if (isa<TensorType>(op.getType()))
+      if (llvm::Error error =
+              Tensor::checkAttr(cast<ElementsAttr>(op.getValue())))
+        return op.emitOpError(toString(std::move(error)));
+    return success();
+  });
+  if (checked.wasInterrupted())
+    return signalPassFailure();
 
   // In the order of first use, so that a run reads the blob front to back.
   llvm::MapVector<Attribute, int64_t> offsets;

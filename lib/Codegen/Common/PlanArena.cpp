@@ -20,7 +20,7 @@ using namespace mlir::q;
 
 /// Stands for an unknown size while the order of buffers is chosen. A wrong
 /// guess wastes memory, and cannot make buffers overlap.
-static constexpr int64_t kGuessedSize = 16;
+static constexpr int64_t kNominalSize = 16;
 
 namespace {
 struct Allocation {
@@ -100,7 +100,7 @@ chooseOrder(std::deque<Allocation> &allocations) {
   for (Allocation &allocation : allocations) {
     MemRefType type = allocation.op.getType();
     auto shape = llvm::map_to_vector(type.getShape(), [](int64_t size) {
-      return Size(ShapedType::isDynamic(size) ? kGuessedSize : size);
+      return Size(ShapedType::isDynamic(size) ? kNominalSize : size);
     });
     allocation.guessedBytes =
         getAlignedBytes(type.getElementType(), shape).getOr(0);

@@ -27,8 +27,7 @@ Value q::lower(Lowering &b, DimOp op) {
 }
 
 Value q::lower(Lowering &b, FromSizesOp op) {
-  if (op.getSizes().empty())
-    return b.create<tensor::EmptyOp>(b.getResultSizes(), b.getElementType());
+
   auto elements = llvm::map_to_vector(op.getSizes(), [&](Value size) -> Value {
     return b.create<arith::IndexCastOp>(b.getI64Type(), b.convert(size));
   });
@@ -99,7 +98,10 @@ Value q::lower(Lowering &b, SliceOp op) {
   // start at the end.
   if (llvm::all_of(op.getStrides(),
                    [](int64_t stride) { return stride > 0; }) &&
-      !llvm::is_contained(op.getStaticSizes(), 0))
+      llvm::all_of_zip(op.getStaticOffsets(), shapeOf(input),
+                       [](int64_t offset, int64_t size) {
+                         return ShapedType::isDynamic(size) || offset < size;
+                       }))
     return b.create<tensor::ExtractSliceOp>(
         b.getResultType(), input, offsets, b.getResultSizes(),
         getAsIndexOpFoldResult(b.getContext(), op.getStrides()));
@@ -137,5 +139,7 @@ Value q::lower(Lowering &b, GatherOp op) {
 Value q::lower(Lowering &b, ConcatOp op) {
   auto inputs = llvm::map_to_vector(
       op.getInputs(), [&](Value input) { return b.convert(input); });
+  llvm::erase_if(
+      inputs, [&](Value input) { return shapeOf(input)[op.getAxis()] == 0; });
   return b.create<tensor::ConcatOp>(b.getResultType(), op.getAxis(), inputs);
 }

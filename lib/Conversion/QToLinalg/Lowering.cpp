@@ -81,6 +81,14 @@ Value Lowering::pad(Value tensor, Value scalar, ArrayRef<int64_t> low,
   if (llvm::all_of(llvm::concat<const int64_t>(low, high),
                    [](int64_t amount) { return amount == 0; }))
     return tensor;
+  if (llvm::is_contained(shapeOf(tensor), 0)) {
+    SmallVector<OpFoldResult> sizes;
+    for (int64_t axis : llvm::seq(rankOf(tensor)))
+      sizes.push_back(
+          (Size(*this, getSize(tensor, axis)) + low[axis] + high[axis])
+              .getFoldResult(*this));
+    return fill(scalar, sizes);
+  }
   return create<tensor::PadOp>(
       Type(), tensor, getAsIndexOpFoldResult(getContext(), low),
       getAsIndexOpFoldResult(getContext(), high), scalar);

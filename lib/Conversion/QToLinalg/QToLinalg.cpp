@@ -29,7 +29,13 @@ struct LowerOp : OpConversionPattern<OpTy> {
         return rewriter.notifyMatchFailure(op,
                                            "zero points must be folded first");
     Lowering b(rewriter, op, adaptor.getOperands());
-    rewriter.replaceOp(op, lower(b, op));
+    // Upstream's verifiers refuse most views of an axis of size 0.
+    if (isa<ShapedOpInterface>(*op) && !isa<ReshapeOp>(*op) &&
+        llvm::is_contained(shapeOf(op), 0))
+      rewriter.replaceOpWithNewOp<tensor::EmptyOp>(op, b.getResultSizes(),
+                                                   b.getElementType());
+    else
+      rewriter.replaceOp(op, lower(b, op));
     return success();
   }
 };

@@ -2,6 +2,9 @@
 
 #include "QDialect/Dialect/IR/Builder.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+
 using namespace mlir;
 using namespace mlir::q;
 
@@ -30,6 +33,18 @@ SmallVector<Size> GraphBuilder::getShape(Value tensor) {
   return llvm::map_to_vector(llvm::seq(rankOf(tensor)), [&](int64_t axis) {
     return getDim(tensor, axis);
   });
+}
+
+void GraphBuilder::checkSizes(Size actual,
+                              ShapeRules::Requirement::Relation relation,
+                              Size bound, const Twine &message) {
+  static constexpr arith::CmpIPredicate kPredicates[] = {
+      arith::CmpIPredicate::eq, arith::CmpIPredicate::sge,
+      arith::CmpIPredicate::sle};
+  Value lhs = actual.materialize(*this);
+  Value rhs = bound.materialize(*this);
+  create<cf::AssertOp>(create<arith::CmpIOp>(kPredicates[relation], lhs, rhs),
+                       message.str());
 }
 
 Value GraphBuilder::constant(const Tensor &tensor) {

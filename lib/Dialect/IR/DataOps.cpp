@@ -3,7 +3,6 @@
 #include "QDialect/Dialect/IR/Builder.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -91,24 +90,8 @@ static SmallVector<AffineExpr> getRequestedShape(ShapeRules &rules,
 //===----------------------------------------------------------------------===//
 
 LogicalResult ConstantOp::verify() {
-  std::optional<int64_t> count = countElements(getType().getShape());
-  // Every reader expands a splat, while a broadcast stays small.
-  if (isa<SplatElementsAttr>(getValue()) &&
-      (!count || !llvm::isInt<32>(*count)))
-    return emitOpError() << "expected a splat of fewer than 2^31 elements, got "
-                         << getType();
-  if (isa<DenseElementsAttr>(getValue()))
-    return success();
-  auto resource = dyn_cast<DenseResourceElementsAttr>(getValue());
-  if (!resource)
-    return emitOpError("expected a dense or dense_resource value");
-  // The parser reads resources last, but before it verifies.
-  int64_t width = getInfo(*toElementType(getType().getElementType())).bytes;
-  if (!count || std::ssize(resource.getData()) != *count * width)
-    return emitOpError() << "expected resource '"
-                         << resource.getRawHandle().getKey() << "' to hold "
-                         << getType() << ", got " << resource.getData().size()
-                         << " bytes";
+  if (llvm::Error error = Tensor::checkAttr(getValue()))
+    return emitOpError(toString(std::move(error)));
   return success();
 }
 

@@ -251,8 +251,10 @@ static LogicalResult requantizeSums(QuantizeOp op, PatternRewriter &rewriter) {
   GraphBuilder b(rewriter, op);
   Value zeroPoint = op.getZeroPoint();
   IntegerAttr axis = op.getAxisAttr();
-  if (!axis && (axis = source.getAxisAttr()))
+  if (!axis && source.getAxis()) {
+    axis = source.getAxisAttr();
     zeroPoint = b.broadcast(zeroPoint, {}, Size(ratio->size()));
+  }
   rewriter.replaceOp(
       op, b.build<RequantizeOp>(elementTypeOf(op), source.getInput(),
                                 b.constant(*ratio), zeroPoint, axis));

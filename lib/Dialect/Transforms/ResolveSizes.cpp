@@ -4,7 +4,6 @@
 
 #include "QDialect/Dialect/IR/Builder.h"
 #include "QDialect/Dialect/IR/Nodes.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -32,15 +31,9 @@ static LogicalResult check(GraphBuilder &b, Operation *op,
     return op->emitOpError(requirement.explain(*x, *y));
   }
 
-  static constexpr arith::CmpIPredicate kPredicates[] = {
-      arith::CmpIPredicate::eq, arith::CmpIPredicate::sge,
-      arith::CmpIPredicate::sle};
-  Value lhs = actual.materialize(b);
-  Value rhs = bound.materialize(b);
-  b.create<cf::AssertOp>(
-      b.create<arith::CmpIOp>(kPredicates[requirement.relation], lhs, rhs),
-      describeOrigin(op) + ": the inputs' sizes do not suit " +
-          requirement.subject);
+  b.checkSizes(actual, requirement.relation, bound,
+               describeOrigin(op) + ": the inputs' sizes do not suit " +
+                   requirement.subject);
   return success();
 }
 

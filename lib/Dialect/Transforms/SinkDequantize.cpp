@@ -88,8 +88,9 @@ static LogicalResult sinkBelow(ShapedOpInterface op,
   if (!source)
     return rewriter.notifyMatchFailure(op, "input is not dequantized");
 
-  std::optional<uint64_t> axis = source.getAxis();
-  if (axis && !(axis = followAxis(op, *axis)))
+  std::optional<uint64_t> axis =
+      source.getAxis() ? followAxis(op, *source.getAxis()) : std::nullopt;
+  if (source.getAxis() && !axis)
     return rewriter.notifyMatchFailure(op, "the scales would have to move too");
   bool isPositive =
       isOrdinaryScale(source.getScale()) &&

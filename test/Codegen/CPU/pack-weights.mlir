@@ -1,3 +1,4 @@
+// REQUIRES: x86
 // DEFINE: %{pack} = q-opt %s --split-input-file --convert-q-to-linalg --mlir-print-local-scope \
 // DEFINE:   --mlir-print-elementsattrs-with-hex-if-larger=-1 --q-cpu-pack-weights
 // RUN: %{pack}=target=x86-64 | FileCheck %s --check-prefixes=CHECK,SSE

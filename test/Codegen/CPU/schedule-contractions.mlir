@@ -1,3 +1,4 @@
+// REQUIRES: x86
 // RUN: split-file %s %t
 // DEFINE: %{target} = x86-64
 // DEFINE: %{schedule} = q-opt --q-to-linalg --q-cpu-pack-weights=target=%{target} --q-gather-weights \

@@ -1,3 +1,4 @@
+// REQUIRES: x86
 // DEFINE: %{schedule} = q-opt %s --convert-q-to-linalg --q-bufferize-calls --q-cpu-schedule-vectors
 // RUN: %{schedule}=target=x86-64-v3 | FileCheck %s
 // RUN: %{schedule}=target=cascadelake | FileCheck %s --check-prefix=WIDE

@@ -66,7 +66,7 @@ func.func @forward_slice(%x: tensor<?x8xui8>, %n: index) {
 // CHECK:         arith.constant -2 : index
 // CHECK:         tensor.extract %arg0[
 // CHECK-NOT:     tensor.extract_slice
-// CHECK:         linalg.generic {{.+}} : tensor<0xf32>)
+// CHECK:         tensor.empty() : tensor<0xf32>
 func.func @backward_and_empty_slices(%x: tensor<8xf32>) {
   %0 = q.slice %x [6] [3] [-2] : tensor<8xf32> -> tensor<3xf32>
   %1 = q.slice %x [8] [0] [1] : tensor<8xf32> -> tensor<0xf32>

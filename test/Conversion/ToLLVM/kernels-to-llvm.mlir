@@ -1,3 +1,4 @@
+// REQUIRES: x86
 // RUN: q-opt %s --convert-q-kernels-to-llvm=target=x86-64-v3 | FileCheck %s
 // RUN: not q-opt %s --convert-q-kernels-to-llvm=target=abacus 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 

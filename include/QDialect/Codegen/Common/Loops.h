@@ -7,6 +7,9 @@
 
 namespace mlir::q {
 
+/// Stands for an unknown size or trip count when a schedule estimates costs.
+constexpr int64_t kGuessedSize = 64;
+
 /// Builds `body(i)` for `i` from `begin` to below `end`.
 void emitLoop(ImplicitLocOpBuilder &b, Size begin, Size end, int64_t step,
               function_ref<void(Size)> body);

@@ -34,6 +34,10 @@ public:
   Size getDim(Value tensor, int64_t axis);
   SmallVector<Size> getShape(Value tensor);
 
+  /// Makes the run fail with `message` unless the sizes are so related.
+  void checkSizes(Size actual, ShapeRules::Requirement::Relation relation,
+                  Size bound, const Twine &message);
+
   Value constant(const Tensor &tensor);
   /// A constant of `shape`, all of whose elements are `value`.
   Value splat(Type elementType, double value, ArrayRef<int64_t> shape = {});

@@ -46,7 +46,7 @@ def Q_ConvOp : Q_ContractionOp<"conv"> {
     The input is `[batch, channels, spatial...]` and the weights are
     `[filters, channels / groups, window...]`. With `channels_last`, the second
     axis of both, and of the result, comes last instead. `pads` lists all begins
-    and then all ends, and padding adds nothing to a sum.
+    and then all ends, and padding stands for zero.
 
     Types and zero points are as in `q.matmul`, with filters for columns.
   }];
