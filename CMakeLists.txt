@@ -22,6 +22,7 @@ include(QDialectTargets)
 add_compile_options(-Wall -Wextra)
 
 add_subdirectory(include/QDialect)
+add_subdirectory(docs)
 add_subdirectory(runtime)
 add_subdirectory(lib)
 add_subdirectory(tools)

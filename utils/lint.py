@@ -1,8 +1,10 @@
 """Runs the formatters, linters and type checker on every source file that git knows."""
 
 import argparse
+import itertools
 import json
 import os
+import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -22,7 +24,7 @@ def known_files() -> list[Path]:
     return sorted({Path(name) for name in listing.split("\0") if (ROOT / name).is_file()})
 
 
-def run(command: Sequence[str], files: Sequence[Path]) -> bool:
+def run(command: Sequence[str], files: Sequence[Path | str]) -> bool:
     """Runs a tool on the files, and shows its output in one piece if it fails."""
     if not files:
         return True  # Given none, the tools would read standard input or walk the tree.
@@ -34,19 +36,40 @@ def run(command: Sequence[str], files: Sequence[Path]) -> bool:
     return result.returncode == 0
 
 
+def include_flags(command: str) -> list[str]:
+    """Returns what clang-tidy needs of a compile command; a precompiled header only slows it."""
+    words = shlex.split(command)
+    return [
+        word
+        for previous, word in itertools.pairwise(words)
+        if word.startswith(("-D", "-I", "-isystem", "-std=")) or previous == "-isystem"
+    ]
+
+
 def run_clang_tidy(files: Sequence[Path]) -> bool:
-    """Checks those of the files that the build compiles, one process per core."""
+    """Checks each folder's sources as one unit, since MLIR's headers take most of the time."""
     database = BUILD / "compile_commands.json"
     if not database.is_file():
         print(f"error: {database} is missing; run ./dev build first", file=sys.stderr)
         return False
     entries = json.loads(database.read_text(encoding="utf-8"))
-    compiled = {Path(entry["directory"], entry["file"]).resolve() for entry in entries}
-    sources = [file for file in files if file.suffix == ".cpp" and ROOT / file in compiled]
-    command = ["clang-tidy", "--quiet", "--warnings-as-errors=*", f"-p={BUILD}"]
+    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
+    folders: dict[Path, list[Path]] = {}
+    for file in files:
+        if file.suffix == ".cpp":
+            folders.setdefault(file.parent, []).append(ROOT / file)
+
+    def check(folder: Path) -> bool:
+        sources = folders[folder]
+        unit = BUILD / "lint" / f"{'-'.join(folder.parts)}.cpp"
+        unit.parent.mkdir(exist_ok=True)
+        unit.write_text("".join(f'#include "{source}"\n' for source in sources), encoding="utf-8")
+        options = ["--quiet", "--warnings-as-errors=*", "--header-filter=.*"]
+        return run(["clang-tidy", *options, str(unit), "--"], include_flags(commands[sources[0]]))
+
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        # The list lets every file report before a failure ends the search.
-        passed = list(pool.map(lambda source: run(command, [source]), sources))
+        # The list lets every folder report before a failure ends the search.
+        passed = list(pool.map(check, folders))
     return all(passed)
 
 
