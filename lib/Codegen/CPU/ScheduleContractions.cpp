@@ -67,6 +67,8 @@ private:
                 Size firstPixel, Value spill);
   void emitTail(Size pixel, Size filter, int64_t lanes, Value sums);
 
+  /// Builds `body(first, count)` for the filters of a panel, within its group.
+  void withFilters(Size panel, function_ref<void(Size, int64_t)> body);
   /// The lanes from `channel` on, of the `pixel`th pixel of all in `tensor`.
   Point getPoint(Value tensor, Size pixel, Size channel, int64_t lanes);
   /// Each lane of a depthwise tile reads its own channel, padded to a whole
@@ -129,6 +131,23 @@ TileSchedule::TileSchedule(Kernel &kernel, const Contraction &contraction,
       getCopiedChannels() * getCopiedType().getIntOrFloatBitWidth() / 8;
   blocking =
       Blocking::choose(contraction, panels, isa, axes, copiesInput ? bytes : 0);
+}
+
+void TileSchedule::withFilters(Size panel,
+                               function_ref<void(Size, int64_t)> body) {
+  int64_t width = panels.getWidth();
+  int64_t wholePanels = panels.filtersPerGroup / width;
+  int64_t rest = panels.filtersPerGroup % width;
+  auto emitBody = [&](int64_t count) {
+    body(panel * width, count);
+    return SmallVector<Value>();
+  };
+  if (rest == 0 || wholePanels == 0)
+    emitBody(rest ? rest : width);
+  else
+    emitIf(
+        b, emitLess(b, panel, wholePanels), {}, [&] { return emitBody(width); },
+        [&] { return emitBody(rest); });
 }
 
 Point TileSchedule::getPoint(Value tensor, Size pixel, Size channel,
@@ -205,12 +224,9 @@ void TileSchedule::copyPixel(const Task &task, ArrayRef<Size> position,
                });
     return;
   }
-  Size first = task.firstPanel * panels.getWidth();
-  emitStrips(b, first, min(first + panels.getWidth(), contraction.filters),
-             contraction.filters, panels.getWidth(),
-             [&](Size channel, int64_t count) {
-               storeLanes(b, copy, offset, copyLanes(channel, count));
-             });
+  withFilters(task.firstPanel, [&](Size channel, int64_t count) {
+    storeLanes(b, copy, offset, copyLanes(channel, count));
+  });
 }
 
 InputView TileSchedule::copyInput(const Task &task) {
@@ -376,19 +392,16 @@ void TileSchedule::emitTile(const Task &task, const InputView &input,
   Size pixel = (task.image * pixelShape.front() + task.firstRow) *
                    product(ArrayRef(pixelShape).drop_front()) +
                firstPixel;
-  int64_t width = panels.getWidth();
-  Size first = panel * width;
-  emitStrips(b, first, min(first + width, panels.filtersPerGroup),
-             panels.filtersPerGroup, width, [&](Size filter, int64_t lanes) {
-               emitLoop(
-                   b, 0,
-                   makeOpaque(b, min(pixels - firstPixel, blocking.tileRows)),
-                   1, [&](Size row) {
-                     emitTail(pixel + row,
-                              task.group * panels.filtersPerGroup + filter,
-                              lanes, loadLanes(b, spill, row * width, lanes));
-                   });
-             });
+  Size rows = makeOpaque(b, min(pixels - firstPixel, blocking.tileRows));
+  // LLVM would keep the tail's scalars in registers, and spill sums instead.
+  kernel.withLocalScalars([&] {
+    withFilters(panel, [&](Size filter, int64_t lanes) {
+      emitLoop(b, 0, rows, 1, [&](Size row) {
+        emitTail(pixel + row, task.group * panels.filtersPerGroup + filter,
+                 lanes, loadLanes(b, spill, row * panels.getWidth(), lanes));
+      });
+    });
+  });
 }
 
 void TileSchedule::emitTask(const Task &task) {

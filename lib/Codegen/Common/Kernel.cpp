@@ -7,6 +7,7 @@
 #include "QDialect/Support/Values.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -59,10 +60,18 @@ Value Kernel::loadScalar(Value buffer) {
   Value &scalar = scalars[buffer];
   if (!scalar) {
     OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPointAfterValue(buffer);
+    b.setInsertionPointAfterValue(scalarAnchor ? scalarAnchor->getResult(0)
+                                               : buffer);
     scalar = b.create<memref::LoadOp>(buffer, ValueRange());
   }
   return scalar;
+}
+
+void Kernel::withLocalScalars(function_ref<void()> body) {
+  llvm::SaveAndRestore outerScalars(scalars, DenseMap<Value, Value>());
+  llvm::SaveAndRestore outerAnchor(scalarAnchor,
+                                   Size(0).materialize(b).getDefiningOp());
+  body();
 }
 
 LogicalResult Kernel::finish() {

@@ -27,6 +27,8 @@
 // RUN: %{check} --check-prefix=DOT -DDOT=vpmaddwd -DREGISTER=ymm --implicit-check-not=vpdpbusd
 // RUN: %{loops} vpmaddwd < %t/integers.s | %{tidy} --check-prefix=LOOP
 // RUN: cat %t/floats.mlir | %{compile} | FileCheck %s --check-prefix=FLOAT -DREGISTER=ymm
+// The scalars of a tail must not take registers from the sums.
+// RUN: cat %t/tail.mlir | %{compile} | %{loops} vpmaddwd | %{tidy} --check-prefix=TAIL
 
 // REDEFINE: %{target} = x86-64
 // RUN: cat %t/integers.mlir | %{compile} > %t/integers.s
@@ -71,4 +73,14 @@ func.func @main(%x: tensor<?x64xf32>) -> (tensor<?x64xf32>, tensor<?x64xui8>) {
   %0 = q.matmul %x, %w : (tensor<?x64xf32>, tensor<64x64xf32>) -> tensor<?x64xf32>
   %1 = q.quantize %x, %s, %z : (tensor<?x64xf32>, tensor<f32>, tensor<ui8>) -> tensor<?x64xui8>
   return %0, %1 : tensor<?x64xf32>, tensor<?x64xui8>
+}
+
+//--- tail.mlir
+// TAIL: Inner Loop Header
+func.func @main(%x: tensor<49x320xui8>, %s: tensor<1280xf32>, %z: tensor<ui8>) -> tensor<49x1280xui8> {
+  %w = q.constant dense<3> : tensor<320x1280xi8>
+  %0 = q.matmul %x, %w : (tensor<49x320xui8>, tensor<320x1280xi8>) -> tensor<49x1280xi32>
+  %1 = q.broadcast %z [] to [1280] : tensor<ui8> -> tensor<1280xui8>
+  %2 = q.requantize %0, %s, %1 {axis = 1} : (tensor<49x1280xi32>, tensor<1280xf32>, tensor<1280xui8>) -> tensor<49x1280xui8>
+  return %2 : tensor<49x1280xui8>
 }

@@ -30,6 +30,10 @@ public:
   /// The element of a buffer of rank 0.
   Value loadScalar(Value buffer);
 
+  /// Builds `body`, for which `loadScalar` loads anew just before it. The
+  /// values then hold no register during the code that precedes it in a loop.
+  void withLocalScalars(function_ref<void()> body);
+
   /// Erases the tensor operations.
   LogicalResult finish();
 
@@ -42,6 +46,8 @@ private:
   DenseMap<Value, SmallVector<Size>> shapes;
   DenseMap<Value, Value> flattened;
   DenseMap<Value, Value> scalars;
+  /// If set, scalars are loaded after this operation.
+  Operation *scalarAnchor = nullptr;
 };
 
 /// The buffer that holds `tensor`, if the kernel does not compute it.
