@@ -1,0 +1,31 @@
+# REQUIRES: x86
+# RUN: rm -rf %t && mkdir %t && %python %s %{source} %t
+# RUN: diff %{source}/docs/reference/dialect.md %{build}/include/QDialect/reference/dialect.md
+# RUN: diff %{source}/docs/reference/passes.md %{build}/include/QDialect/reference/passes.md
+"""The manual's commands run, its links resolve, and it lists the operators that are imported."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+source, folder = map(Path, sys.argv[1:])
+(folder / "examples").symlink_to(source / "examples")
+
+commands = 0
+for page in [source / "README.md", *sorted((source / "docs").glob("*.md"))]:
+    text = page.read_text()
+    for link in re.findall(r"\]\(([^)#:]+)\)", text):
+        assert (page.parent / link).exists(), f"{page.name} links to {link}"
+    for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
+        for line in block.splitlines():
+            if not line.startswith("./dev"):
+                subprocess.run(line, shell=True, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+                commands += 1
+assert commands > 0
+
+table = (source / "docs/onnx.md").read_text().split("## Operators")[1].split("##")[0]
+rows = [line.split("|")[2] for line in table.strip().splitlines()[2:]]
+listed = sorted(name.strip() for row in rows for name in row.split(","))
+imported = subprocess.check_output(["q-translate", "--list-operators"], text=True).split()
+assert listed == imported, set(listed) ^ set(imported)
