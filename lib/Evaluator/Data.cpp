@@ -65,9 +65,33 @@ void semantics::compute(SliceOp op, ArrayRef<Tensor> operands, Tensor &result) {
   copyView(operands.front(), view, result);
 }
 
+/// The index in `[0, size)` whose element a padding at `index` repeats.
+static int64_t findSource(PadMode mode, int64_t index, int64_t size) {
+  if (mode == PadMode::Edge || size == 1)
+    return std::clamp<int64_t>(index, 0, size - 1);
+  if (mode == PadMode::Wrap)
+    return llvm::mod(index, size);
+  int64_t phase = llvm::mod(index, 2 * (size - 1));
+  return phase < size ? phase : 2 * (size - 1) - phase;
+}
+
 void semantics::compute(PadOp op, ArrayRef<Tensor> operands, Tensor &result) {
-  copyView(operands[1], {0, SmallVector<int64_t>(result.getRank(), 0)}, result);
-  insert(operands[0], op.getLow(), result);
+  const Tensor &input = operands.front();
+  if (!op.getMode()) {
+    copyView(operands[1], {0, SmallVector<int64_t>(result.getRank(), 0)},
+             result);
+    insert(input, op.getLow(), result);
+    return;
+  }
+  int64_t position = 0;
+  forEachIndex(result.getShape(), [&](ArrayRef<int64_t> index) {
+    int64_t source = 0;
+    for (auto [i, low, size] :
+         llvm::zip_equal(index, op.getLow(), input.getShape()))
+      source = source * size + findSource(*op.getMode(), i - low, size);
+    input.dispatch(
+        [&]<typename T>() { result.store(position++, input.load<T>(source)); });
+  });
 }
 
 void semantics::compute(GatherOp op, ArrayRef<Tensor> operands,

@@ -3,6 +3,7 @@ qdialect_library(QDialectImport
   DataRules.cpp
   Import.cpp
   Node.cpp
+  OperatorFormRules.cpp
   PartialEvaluator.cpp
   PointwiseRules.cpp
   Protos.cpp

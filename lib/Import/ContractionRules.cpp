@@ -1,6 +1,6 @@
 //===- ContractionRules.cpp - Convolutions and matrix products ------------===//
 
-#include "Node.h"
+#include "Contractions.h"
 
 #include "WindowAttributes.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -8,9 +8,14 @@
 using namespace mlir;
 using namespace mlir::q;
 
-static LogicalResult importConv(Node &node) {
-  Value input = node.input(0);
-  Value weights = node.input(1);
+static Type getSumType(GraphBuilder &b, Value factor) {
+  return elementTypeOf(factor).isInteger(8) ? b.getI32Type()
+                                            : elementTypeOf(factor);
+}
+
+FailureOr<Value> q::buildConv(Node &node, Factor x, Factor w, Value bias) {
+  Value input = x.values;
+  Value weights = w.values;
   if (rankOf(weights) != rankOf(input) || rankOf(input) < 3 ||
       !countElements(shapeOf(weights)))
     return node.error() << "expected weights of a static shape and of the "
@@ -26,10 +31,11 @@ static LogicalResult importConv(Node &node) {
     return failure();
 
   GraphBuilder &b = node.builder();
-  Value result = b.build<ConvOp>(elementTypeOf(input), input, weights, Value(),
-                                 Value(), window->strides, window->dilations,
-                                 window->pads, node.intAttr("group", 1));
-  if (Value bias = node.input(2)) {
+  Value result =
+      b.build<ConvOp>(getSumType(b, input), input, weights, x.zeroPoint,
+                      w.zeroPoint, window->strides, window->dilations,
+                      window->pads, node.intAttr("group", 1));
+  if (bias) {
     if (failed(verifyCompatibleShape(shapeOf(bias), shapeOf(weights).front())))
       return node.error()
              << "expected a bias of rank 1, with one value for each of "
@@ -37,29 +43,42 @@ static LogicalResult importConv(Node &node) {
     result = b.elementwise(ElementwiseKind::Add,
                            {result, b.broadcastAlong(bias, 1, result)});
   }
-  return node.define(result);
+  return result;
 }
 
-static Value multiply(GraphBuilder &b, Value lhs, Value rhs) {
-  return b.build<MatMulOp>(elementTypeOf(lhs), lhs, rhs, Value(), Value());
+static LogicalResult importConv(Node &node) {
+  return node.defineOrFail(
+      buildConv(node, {node.input(0)}, {node.input(1)}, node.input(2)));
+}
+
+static Value multiply(GraphBuilder &b, Factor lhs, Factor rhs) {
+  return b.build<MatMulOp>(getSumType(b, lhs.values), lhs.values, rhs.values,
+                           lhs.zeroPoint, rhs.zeroPoint);
+}
+
+FailureOr<Value> q::buildGemmProduct(Node &node, Factor lhs, Factor rhs) {
+  for (auto [factor, name] :
+       {std::pair(&lhs, "transA"), std::pair(&rhs, "transB")}) {
+    if (rankOf(factor->values) != 2)
+      return node.error() << "expected a matrix, got "
+                          << factor->values.getType();
+    if (node.intAttr(name, 0))
+      factor->values = node.builder().transpose(factor->values, {1, 0});
+  }
+  return multiply(node.builder(), lhs, rhs);
 }
 
 static LogicalResult importGemm(Node &node) {
   GraphBuilder &b = node.builder();
-  static constexpr StringRef kTransposeAttrs[] = {"transA", "transB"};
-  SmallVector<Value> factors;
-  for (auto [factor, name] : llvm::zip(node.inputs(), kTransposeAttrs)) {
-    if (rankOf(factor) != 2)
-      return node.error() << "expected a matrix, got " << factor.getType();
-    factors.push_back(node.intAttr(name, 0) ? b.transpose(factor, {1, 0})
-                                            : factor);
-  }
+  FailureOr<Value> product =
+      buildGemmProduct(node, {node.input(0)}, {node.input(1)});
+  if (failed(product))
+    return failure();
   auto scaleBy = [&](Value value, double factor) {
     return factor == 1 ? value
                        : b.elementwise(ElementwiseKind::Mul, value, factor);
   };
-  Value result =
-      scaleBy(multiply(b, factors[0], factors[1]), node.floatAttr("alpha", 1));
+  Value result = scaleBy(*product, node.floatAttr("alpha", 1));
   double beta = node.floatAttr("beta", 1);
   if (!node.input(2) || beta == 0)
     return node.define(result);
@@ -70,10 +89,10 @@ static LogicalResult importGemm(Node &node) {
   return node.define(b.elementwise(ElementwiseKind::Add, {result, *addend}));
 }
 
-static LogicalResult importMatMul(Node &node) {
+FailureOr<Value> q::buildMatMul(Node &node, Factor left, Factor right) {
   GraphBuilder &b = node.builder();
-  Value lhs = node.input(0);
-  Value rhs = node.input(1);
+  Value lhs = left.values;
+  Value rhs = right.values;
   if (rankOf(lhs) == 0 || rankOf(rhs) == 0)
     return node.error() << "expected inputs of rank 1 or more, got "
                         << lhs.getType() << " and " << rhs.getType();
@@ -105,14 +124,18 @@ static LogicalResult importMatMul(Node &node) {
   else if (rankOf(rhs) > 2)
     rhs = b.reshape(rhs, ArrayRef(rhsShape).take_back(2));
 
-  Value result = multiply(b, lhs, rhs);
+  Value result = multiply(b, {lhs, left.zeroPoint}, {rhs, right.zeroPoint});
   if (hasRows && hasColumns)
-    return node.define(result);
+    return result;
   if (hasRows)
     batch->push_back(lhsShape.end()[-2]);
   if (hasColumns)
     batch->push_back(rhsShape.back());
-  return node.define(b.reshape(result, *batch));
+  return b.reshape(result, *batch);
+}
+
+static LogicalResult importMatMul(Node &node) {
+  return node.defineOrFail(buildMatMul(node, {node.input(0)}, {node.input(1)}));
 }
 
 void q::addContractionRules(RuleTable &rules) {

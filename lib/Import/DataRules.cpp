@@ -215,8 +215,12 @@ static LogicalResult importGather(Node &node) {
 }
 
 static LogicalResult importPad(Node &node) {
-  if (StringRef mode = node.stringAttr("mode", "constant"); mode != "constant")
-    return node.error() << "mode '" << mode << "' is not supported";
+  // PyTorch writes `wrap` before opset 19 has it, so every opset takes all
+  // modes.
+  StringRef modeName = node.stringAttr("mode", "constant");
+  std::optional<PadMode> mode = symbolizePadMode(modeName);
+  if (!mode && modeName != "constant")
+    return node.error() << "unknown mode '" << modeName << "'";
   GraphBuilder &b = node.builder();
   Value input = node.input(0);
   int64_t rank = rankOf(input);
@@ -232,16 +236,29 @@ static LogicalResult importPad(Node &node) {
     return node.error() << "expected " << 2 * axes->size() << " pads, got "
                         << pads->size();
 
+  for (int64_t amount : *pads)
+    if (amount < -kMaxElements || amount > kMaxElements)
+      return node.error() << "a pad of " << amount << " is too large";
+
+  // Negative pads crop first, and the modes then repeat only what is left.
+  Box box(node.sizesOf(input));
   SmallVector<int64_t> low(rank, 0);
   SmallVector<int64_t> high(rank, 0);
   for (auto [i, axis] : llvm::enumerate(*axes)) {
-    low[axis] = (*pads)[i];
-    high[axis] = (*pads)[i + axes->size()];
+    int64_t before = (*pads)[i];
+    int64_t after = (*pads)[i + axes->size()];
+    low[axis] = std::max<int64_t>(before, 0);
+    high[axis] = std::max<int64_t>(after, 0);
+    box.offsets[axis] = low[axis] - before;
+    box.sizes[axis] =
+        box.sizes[axis] - (low[axis] - before + high[axis] - after);
+    if (box.sizes[axis].getOr(0) < 0)
+      return node.error() << "pads " << before << " and " << after
+                          << " crop more than all of axis " << axis;
   }
-  for (int64_t amount : *pads)
-    if (amount < 0 || amount > kMaxElements)
-      return node.error() << "a pad of " << amount << " is not supported";
-  return node.define(b.pad(input, *value, low, high));
+  if (llvm::any_of(*pads, [](int64_t amount) { return amount < 0; }))
+    input = box.take(b, input);
+  return node.define(b.pad(input, mode ? nullptr : *value, low, high, mode));
 }
 
 void q::addDataRules(RuleTable &rules) {

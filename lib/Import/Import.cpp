@@ -21,9 +21,9 @@ static constexpr int kOldestOpset = 7;
 static const RuleTable &getRules() {
   static const RuleTable rules = [] {
     RuleTable table;
-    for (auto add : {addContractionRules, addDataRules, addPointwiseRules,
-                     addQuantizationRules, addReductionRules, addResizeRules,
-                     addShapeRules})
+    for (auto add : {addContractionRules, addDataRules, addOperatorFormRules,
+                     addPointwiseRules, addQuantizationRules, addReductionRules,
+                     addResizeRules, addShapeRules})
       add(table);
     return table;
   }();
@@ -38,6 +38,11 @@ SmallVector<StringRef> q::getSupportedOperators() {
 
 static bool isDefaultDomain(StringRef domain) {
   return domain.empty() || domain == "ai.onnx";
+}
+
+static std::string getRuleName(const onnx::NodeProto &node) {
+  return isDefaultDomain(node.domain()) ? node.op_type()
+                                        : node.domain() + "." + node.op_type();
 }
 
 /// Names are optional, so a node without one goes by its first output.
@@ -61,13 +66,9 @@ static llvm::Expected<int> findOpset(const onnx::ModelProto &model) {
 /// Lists all unsupported operators at once.
 static llvm::Error checkOperators(const onnx::GraphProto &graph) {
   std::map<std::string, SmallVector<NodeId>> unsupported;
-  for (const onnx::NodeProto &node : graph.node()) {
-    if (!isDefaultDomain(node.domain()))
-      unsupported[node.domain() + "." + node.op_type()].push_back(
-          identify(node));
-    else if (!getRules().contains(node.op_type()))
-      unsupported[node.op_type()].push_back(identify(node));
-  }
+  for (const onnx::NodeProto &node : graph.node())
+    if (std::string name = getRuleName(node); !getRules().contains(name))
+      unsupported[name].push_back(identify(node));
   llvm::Error errors = llvm::Error::success();
   for (const auto &[name, nodes] : unsupported) {
     std::string others;
@@ -87,7 +88,7 @@ public:
                 func::FuncOp function)
       : graph(graph), function(function),
         b(function.getLoc(), function.getContext()), sizes(b), contents(b),
-        tensors(path), state{b, sizes, contents, tensors, opset} {
+        tensors(path), state{b, sizes, contents, tensors, getRules(), opset} {
     b.setInsertionPointToEnd(function.addEntryBlock());
   }
 
@@ -233,12 +234,14 @@ llvm::Error GraphImporter::addNode(const onnx::NodeProto &proto) {
     inputs.push_back(*value);
     types.push_back(*value ? elementTypeOf(*value) : Type());
   }
-  if (llvm::Error error = checkAgainstSchema(proto, state.opset, types))
-    return error;
+  // libonnx describes no other domain, so their rules check for themselves.
+  if (isDefaultDomain(proto.domain()))
+    if (llvm::Error error = checkAgainstSchema(proto, state.opset, types))
+      return error;
 
   b.setLoc(identify(proto).getLocation(b.getContext()));
   Node node(proto, inputs, state);
-  if (llvm::Error error = applyRule(node, getRules().at(proto.op_type())))
+  if (llvm::Error error = applyRule(node, getRules().at(getRuleName(proto))))
     return error;
   for (auto [i, name] : llvm::enumerate(proto.output())) {
     // An output that the rule lacks is a problem only if something reads it.

@@ -4,6 +4,8 @@
 
 #include "PartialEvaluator.h"
 #include "Protos.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -16,6 +18,17 @@ Node::Node(const onnx::NodeProto &proto, ArrayRef<Value> inputs,
 // Inputs
 //===----------------------------------------------------------------------===//
 
+/// The letter with which `checkInputs` asks for this type, if there is one.
+static char getLetter(Type type) {
+  if (type.isInteger(8))
+    return 'b';
+  if (type.isInteger(1))
+    return 'c';
+  if (type.isF32())
+    return 'f';
+  return type.isSignlessInteger(32) ? 'i' : '\0';
+}
+
 SmallVector<Size> Node::sizesOf(Value tensor) const {
   return graph.sizes.getShape(tensor);
 }
@@ -23,6 +36,21 @@ SmallVector<Size> Node::sizesOf(Value tensor) const {
 LogicalResult Node::reportUnknownInput(size_t i) const {
   return error() << "input '" << proto.input(static_cast<int>(i))
                  << "' must be known at compile time";
+}
+
+LogicalResult Node::checkInputs(StringRef letters) const {
+  if (values.size() > letters.size())
+    return error() << "expected at most " << letters.size() << " inputs, got "
+                   << values.size();
+  for (auto [i, letter] : llvm::enumerate(letters)) {
+    if (!input(i) && !llvm::isUpper(letter))
+      return error() << "input " << i << " is missing";
+    Type type = input(i) ? elementTypeOf(input(i)) : Type();
+    char kind = llvm::toLower(letter);
+    if (type && kind != 'a' && kind != getLetter(type))
+      return error() << "input " << i << " cannot be " << type;
+  }
+  return success();
 }
 
 FailureOr<Tensor> Node::constantInput(size_t i) const {
@@ -72,43 +100,52 @@ const onnx::AttributeProto *Node::lookUpAttr(StringRef name) const {
   return nullptr;
 }
 
-const onnx::AttributeProto *Node::readAttr(StringRef name) {
+const onnx::AttributeProto *Node::readAttr(StringRef name, int type) {
+  const onnx::AttributeProto *attribute = lookUpAttr(name);
+  if (!attribute || attribute->type() != type)
+    return nullptr;
   read.insert(name);
-  return lookUpAttr(name);
+  return attribute;
 }
 
 bool Node::hasAttr(StringRef name) const { return lookUpAttr(name); }
 
 int64_t Node::intAttr(StringRef name, int64_t fallback) {
-  const onnx::AttributeProto *attribute = readAttr(name);
+  const onnx::AttributeProto *attribute =
+      readAttr(name, onnx::AttributeProto::INT);
   return attribute ? attribute->i() : fallback;
 }
 
 double Node::floatAttr(StringRef name, double fallback) {
-  const onnx::AttributeProto *attribute = readAttr(name);
+  const onnx::AttributeProto *attribute =
+      readAttr(name, onnx::AttributeProto::FLOAT);
   return attribute ? attribute->f() : fallback;
 }
 
 StringRef Node::stringAttr(StringRef name, StringRef fallback) {
-  const onnx::AttributeProto *attribute = readAttr(name);
+  const onnx::AttributeProto *attribute =
+      readAttr(name, onnx::AttributeProto::STRING);
   return attribute ? StringRef(attribute->s()) : fallback;
 }
 
 SmallVector<int64_t> Node::intsAttr(StringRef name,
                                     ArrayRef<int64_t> fallback) {
-  const onnx::AttributeProto *attribute = readAttr(name);
+  const onnx::AttributeProto *attribute =
+      readAttr(name, onnx::AttributeProto::INTS);
   return attribute ? llvm::to_vector_of<int64_t>(attribute->ints())
                    : llvm::to_vector(fallback);
 }
 
 SmallVector<double> Node::floatsAttr(StringRef name) {
-  const onnx::AttributeProto *attribute = readAttr(name);
+  const onnx::AttributeProto *attribute =
+      readAttr(name, onnx::AttributeProto::FLOATS);
   return attribute ? llvm::to_vector_of<double>(attribute->floats())
                    : SmallVector<double>();
 }
 
 FailureOr<Tensor> Node::tensorAttr(StringRef name) {
-  llvm::Expected<Tensor> tensor = graph.tensors.read(readAttr(name)->t());
+  llvm::Expected<Tensor> tensor =
+      graph.tensors.read(readAttr(name, onnx::AttributeProto::TENSOR)->t());
   if (!tensor)
     return error() << name << ": " << toString(tensor.takeError());
   return *tensor;
@@ -223,6 +260,15 @@ Node::broadcastTogether(ValueRange tensors) const {
 //===----------------------------------------------------------------------===//
 // Outputs
 //===----------------------------------------------------------------------===//
+
+FailureOr<Value> Node::importAs(StringRef name, ArrayRef<Value> inputs,
+                                int opset) {
+  llvm::SaveAndRestore ownInputs(values, inputs);
+  llvm::SaveAndRestore ownOpset(graph.opset, opset);
+  if (failed(graph.rules.at(name)(*this)))
+    return failure();
+  return outputs.front();
+}
 
 size_t Node::getNumOutputs() const { return proto.output_size(); }
 

@@ -14,8 +14,14 @@ class NodeProto;
 
 namespace mlir::q {
 
+class Node;
 class PartialEvaluator;
 class TensorReader;
+
+/// One function imports every version of an operator.
+using Rule = LogicalResult (*)(Node &);
+/// By operator, after "domain." for any domain but the default.
+using RuleTable = llvm::StringMap<Rule>;
 
 /// What the nodes of one graph share.
 struct GraphState {
@@ -23,12 +29,14 @@ struct GraphState {
   SizeTracker &sizes;
   PartialEvaluator &contents;
   TensorReader &tensors;
+  const RuleTable &rules;
   int opset;
 };
 
-/// One ONNX node. Its schema has been checked: required inputs and attributes
-/// are there, with the right types. Accessors that can fail report their own
-/// errors, and the operations that a rule builds are verified after it returns.
+/// One ONNX node. In the default domain its schema has been checked: required
+/// inputs and attributes are there, with the right types. Accessors that can
+/// fail report their own errors, and the operations that a rule builds are
+/// verified after it returns.
 class Node {
 public:
   Node(const onnx::NodeProto &proto, ArrayRef<Value> inputs, GraphState &graph);
@@ -44,6 +52,10 @@ public:
   ArrayRef<Value> inputs() const { return values; }
   SmallVector<Size> sizesOf(Value tensor) const;
 
+  /// Stands in for a schema. Has a letter for each input: `b` for 8-bit
+  /// integers, `f` for float32, `i` for int32, `c` for bool, `a` for any. A
+  /// capital marks an optional input.
+  LogicalResult checkInputs(StringRef letters) const;
   /// The contents of an input, which must be known now.
   FailureOr<Tensor> constantInput(size_t i) const;
   /// Likewise for an input that may depend on the sizes of other tensors.
@@ -52,6 +64,10 @@ public:
   FailureOr<SmallVector<int64_t>> intsInputOrAttr(size_t i, StringRef name);
   /// Likewise for axes of a tensor of `rank`, which are then normalized.
   FailureOr<SmallVector<int64_t>> axesInputOrAttr(size_t i, int64_t rank);
+  /// Whether a quantization parameter serves a whole tensor.
+  static bool isPerTensor(Value parameter) {
+    return rankOf(parameter) <= 1 && countElements(shapeOf(parameter)) == 1;
+  }
   /// An input with one element, as a scalar.
   FailureOr<Value> scalarInput(size_t i) const;
 
@@ -79,15 +95,22 @@ public:
   FailureOr<Value> broadcastTo(Value tensor, ArrayRef<Size> shape) const;
   FailureOr<SmallVector<Value>> broadcastTogether(ValueRange tensors) const;
 
+  /// Imports this node as the operator `name` of `opset` with other inputs.
+  FailureOr<Value> importAs(StringRef name, ArrayRef<Value> inputs, int opset);
+
   size_t getNumOutputs() const;
   LogicalResult define(ValueRange results);
+  LogicalResult defineOrFail(FailureOr<Value> result) {
+    return failed(result) ? failure() : define(*result);
+  }
   ArrayRef<Value> getOutputs() const { return outputs; }
   /// Fails if the rule did not read an attribute, which it might have misread.
   LogicalResult checkAttrsWereRead() const;
 
 private:
   const onnx::AttributeProto *lookUpAttr(StringRef name) const;
-  const onnx::AttributeProto *readAttr(StringRef name);
+  /// An attribute of another `type` stays unread.
+  const onnx::AttributeProto *readAttr(StringRef name, int type);
   LogicalResult reportUnknownInput(size_t i) const;
 
   const onnx::NodeProto &proto;
@@ -97,12 +120,9 @@ private:
   SmallVector<Value, 1> outputs;
 };
 
-/// One function imports every version of an operator.
-using Rule = LogicalResult (*)(Node &);
-using RuleTable = llvm::StringMap<Rule>;
-
 void addContractionRules(RuleTable &rules);
 void addDataRules(RuleTable &rules);
+void addOperatorFormRules(RuleTable &rules);
 void addPointwiseRules(RuleTable &rules);
 void addQuantizationRules(RuleTable &rules);
 void addReductionRules(RuleTable &rules);

@@ -7,10 +7,6 @@
 using namespace mlir;
 using namespace mlir::q;
 
-static bool hasOneElement(Value parameter) {
-  return rankOf(parameter) <= 1 && countElements(shapeOf(parameter)) == 1;
-}
-
 static FailureOr<int64_t> getQuantizationAxis(Node &node) {
   int64_t rank = rankOf(node.input(0));
   // Both of these break the specification, but producers write them.
@@ -33,7 +29,8 @@ static LogicalResult defineConversion(Node &node, Type storedType,
   Value scale = node.input(1);
   Value zeroPoint = node.input(2);
   IntegerAttr axis;
-  if (hasOneElement(scale) && (!zeroPoint || hasOneElement(zeroPoint))) {
+  if (Node::isPerTensor(scale) &&
+      (!zeroPoint || Node::isPerTensor(zeroPoint))) {
     node.ignoreAttrs({"axis"});
     scale = b.reshape(scale, {});
     zeroPoint = zeroPoint ? b.reshape(zeroPoint, {}) : b.splat(storedType, 0);

@@ -25,7 +25,10 @@ for page in [source / "README.md", *sorted((source / "docs").glob("*.md"))]:
 assert commands > 0
 
 table = (source / "docs/onnx.md").read_text().split("## Operators")[1].split("##")[0]
-rows = [line.split("|")[2] for line in table.strip().splitlines()[2:]]
-listed = sorted(name.strip() for row in rows for name in row.split(","))
+listed = []
+for line in table.strip().splitlines()[2:]:
+    family, names = (cell.strip() for cell in line.split("|")[1:3])
+    domain = family.strip("`") + "." if family.startswith("`") else ""
+    listed += [domain + name for name in names.split(", ")]
 imported = subprocess.check_output(["q-translate", "--list-operators"], text=True).split()
-assert listed == imported, set(listed) ^ set(imported)
+assert sorted(listed) == imported, set(listed) ^ set(imported)

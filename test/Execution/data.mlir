@@ -2,6 +2,7 @@
 // RUN: %{run-everywhere} %t/move.mlir --input-shape=3x5x21
 // RUN: %{run-everywhere} %t/move.mlir --input-shape=0x5x21
 // RUN: %{run-everywhere} %t/move.mlir --input-shape=900x5x21
+// RUN: %{run-everywhere} %t/modes.mlir --input-shape=2x19x4
 // RUN: %{run-everywhere} %t/results.mlir --input-shape=4x6
 
 //--- move.mlir
@@ -42,4 +43,12 @@ func.func @main(%x: tensor<?x?xi16>, %one: tensor<1x1xf64>)
   %cube = q.reshape %negated [1, 1, 1] : tensor<f64> -> tensor<1x1x1xf64>
   return %x, %c, %sizes, %y, %y, %swapped, %scalar, %cube : tensor<?x?xi16>, tensor<3xi1>, tensor<2xi64>,
       tensor<?x?xi16>, tensor<?x?xi16>, tensor<?x?xi16>, tensor<f64>, tensor<1x1x1xf64>
+}
+
+//--- modes.mlir
+func.func @main(%x: tensor<?x19x?xi8>) -> (tensor<?x19x?xi8>, tensor<?x42x?xi8>, tensor<?x22x?xi8>) {
+  %0 = q.pad %x mode edge low [1, 0, 3] high [0, 0, 20] : tensor<?x19x?xi8> -> tensor<?x19x?xi8>
+  %1 = q.pad %x mode reflect low [3, 21, 9] high [2, 2, 1] : tensor<?x19x?xi8> -> tensor<?x42x?xi8>
+  %2 = q.pad %x mode wrap low [0, 1, 9] high [0, 2, 6] : tensor<?x19x?xi8> -> tensor<?x22x?xi8>
+  return %0, %1, %2 : tensor<?x19x?xi8>, tensor<?x42x?xi8>, tensor<?x22x?xi8>
 }

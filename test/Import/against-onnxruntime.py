@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 import onnxruntime
 from onnx import numpy_helper
+from onnx.reference import ReferenceEvaluator
 from onnx_models import TARGETS, find_difference, parse, run_case, write_case
 from tool_runner import describe, enter_empty_folder
 
@@ -17,6 +18,16 @@ problems = []
 
 def floats(*shape):
     return random.uniform(-1, 1, shape).astype(np.float32)
+
+
+def stored(dtype, *shape, reach=128):
+    """Bytes within `reach` of the middle of their range."""
+    middle = 128 if dtype == np.uint8 else 0
+    return random.integers(middle - reach, middle + reach, shape).astype(dtype)
+
+
+def reference(model, feeds):
+    return ReferenceEvaluator(model).run(None, feeds)
 
 
 def runtime(model, feeds):
@@ -148,7 +159,79 @@ def check_quantization():
     check("per-axis", "float[N, 3, 3, 3] x, int32[3] bias", nodes, feeds, **constants)
 
 
+def check_pad_modes():
+    def nodes(*names):
+        modes = ["constant", "edge", "reflect", "wrap"]
+        return [f'Pad <mode = "{mode}"> (x, {name})' for mode in modes for name in names]
+
+    crops = {"a": [0, -1, 2, 1, 2, -3], "b": [-1, 1, 0, 0, -2, 3]}
+    check("pad-crop", "float[N, 5, W] x", nodes(*crops), [floats(3, 5, 21)], **crops)
+    # ONNX Runtime is wrong where pads are longer than the data.
+    longer = {"a": [3, 7, 0, 2, 9, 0], "b": [0, 0, 40, 0, 0, 1]}
+    feeds = [floats(1, 3, 2)]
+    check("pad-long", "float[N, 3, W] x", nodes(*longer), feeds, oracle=reference, **longer)
+
+
+def check_integer_products():
+    for left, right in product([np.uint8, np.int8], repeat=2):
+        name = f"{left.__name__}-{right.__name__}"
+        inputs = f"{left.__name__}[N, 5, 7] a, {right.__name__}[2, 7, 3] b"
+        feeds = [stored(left, 2, 5, 7), stored(right, 2, 7, 3)]
+        points = {"za": stored(left), "rows": stored(left, 2, 5, 1), "zb": stored(right)}
+        points |= {"columns": stored(right, 3), "each": stored(right, 2, 1, 3)}
+        pairs = product(["za", "rows"], ["zb", "columns", "each"])
+        nodes = ["MatMulInteger(a, b)", *(f"MatMulInteger(a, b, {x}, {w})" for x, w in pairs)]
+        check(f"matmulinteger-{name}", inputs, nodes, feeds, oracle=reference, **points)
+
+    # The reference adds the output's zero point before it rounds, so that is even here.
+    constants = {"b": stored(np.int8, 7, 3), "za": stored(np.uint8, 5, 1), "zb": stored(np.int8, 3)}
+    constants |= {"sa": floats(5, 1) + 2, "sb": floats(3) + 2}
+    nodes = ["QLinearMatMul(a, sa, za, b, sb, zb, sy, zy)"]
+    constants |= {"sy": np.float32(900), "zy": np.uint8(128)}
+    feeds = [stored(np.uint8, 5, 7)]
+    check("per-row", "uint8[5, 7] a", nodes, feeds, oracle=reference, **constants)
+
+
+def check_microsoft_operators():
+    # Weights stay small, since ONNX Runtime's sums saturate on some CPUs.
+    constants = {
+        "s": np.float32(0.0213),
+        "t": np.float32(0.0371),
+        "z": np.uint8(121),
+        "u": np.uint8(97),
+        "w": stored(np.int8, 6, 4, 3, 3, reach=50),
+        "m": stored(np.int8, 6, 9, reach=50),
+        "ws": (floats(6) + 2) / 999,
+        "wz": np.zeros(6, np.int8),
+        "bias": np.int32([-9000, 0, 1, 77, 3000, -5]),
+    }
+    operators = [
+        "QLinearAdd(x, s, z, v, t, u, t, z)",
+        "QLinearMul(x, s, z, v, t, u, t, z)",
+        "QLinearSigmoid(x, t, z, s, u)",
+        "QLinearLeakyRelu <alpha = 0.3> (x, s, z, t, u)",
+        "QLinearAveragePool <kernel_shape = [2, 3], pads = [1, 0, 0, 1]> (x, s, z, t, u)",
+        "QLinearAveragePool <kernel_shape = [2, 2], channels_last = 1> (x, s, z, t, u)",
+        "QLinearGlobalAveragePool <channels_last = 1> (x, t, z, s, u)",
+        "QLinearConcat <axis = -2> (s, z, x, s, z, x, t, u)",
+        "QLinearWhere(c, x, s, z, v, t, u, s, u)",
+        "QLinearConv <channels_last = 1> (x, s, z, w, ws, wz, t, u, bias)",
+        "QGemm <transB = 1, alpha = 0.7> (a, s, z, m, ws, wz, bias, s, u)",
+        "QGemm <transB = 1> (a, s, z, m, ws, wz)",
+        "DequantizeLinear(x, s, z)",
+    ]
+    nodes = [f"com.microsoft.{operator}" for operator in operators]
+    nodes.append(f"com.microsoft.QuantizeLinear(y{len(nodes) - 1}, t, u)")
+    nodes.append("QLinearConv <pads = [1, 1, 2, 0]> (x, s, z, w, ws, wz, t, u, bias)")
+    inputs = "uint8[N, 4, 5, 4] x, uint8[5, 1] v, bool[4] c, uint8[N, 9] a"
+    feeds = [stored(np.uint8, 2, 4, 5, 4), stored(np.uint8, 5, 1), floats(4) > 0]
+    check("microsoft", inputs, nodes, [*feeds, stored(np.uint8, 2, 9)], **constants)
+
+
 enter_empty_folder()
+check_pad_modes()
+check_integer_products()
+check_microsoft_operators()
 check_ceil_mode()
 check_same_padding()
 check_slices()

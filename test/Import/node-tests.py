@@ -88,7 +88,8 @@ def main():
     supported = set(run("q-translate", "--list-operators").stdout.split())
     refusals = read_refusals()
     unused = set(refusals)
-    untested = set(supported)
+    # ONNX has no tests for other domains.
+    untested = {name for name in supported if "." not in name}
     results = {}
     with ThreadPoolExecutor(max_workers=2) as pool:
         for test in sorted(SUITE.iterdir()):

@@ -13,7 +13,8 @@ TARGETS = ["evaluator", "host"]
 
 def parse(graph, opset=21, **initializers):
     """A model from the text of its graph, with arrays as further initializers."""
-    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["" : {opset}]> g {graph}')
+    opsets = f'["" : {opset}, "com.microsoft" : 1]'
+    model = onnx.parser.parse_model(f"<ir_version: 10, opset_import: {opsets}> g {graph}")
     for name, array in initializers.items():
         model.graph.initializer.append(numpy_helper.from_array(np.asarray(array), name))
     return model

@@ -113,10 +113,33 @@ Value q::lower(Lowering &b, SliceOp op) {
   });
 }
 
+/// The index into an axis of `size` for an `index` into the padded axis.
+static Size unpad(PadMode mode, Size index, int64_t low, Size size) {
+  if (mode == PadMode::Edge)
+    return min(max(index - low, 0), size - 1);
+  // A whole period is added, since the dividend must not be negative.
+  Size period = max(mode == PadMode::Wrap ? size : 2 * (size - 1), 1);
+  Size phase = (index + (period - low % period)) % period;
+  return mode == PadMode::Wrap ? phase : min(phase, period - phase);
+}
+
 Value q::lower(Lowering &b, PadOp op) {
-  Value value =
-      b.create<tensor::ExtractOp>(b.convert(op.getValue()), ValueRange());
-  return b.pad(b.convert(op.getInput()), value, op.getLow(), op.getHigh());
+  Value input = b.convert(op.getInput());
+  if (!op.getMode()) {
+    Value value =
+        b.create<tensor::ExtractOp>(b.convert(op.getValue()), ValueRange());
+    return b.pad(input, value, op.getLow(), op.getHigh());
+  }
+  SmallVector<Size> shape =
+      toSizes(b, tensor::getMixedSizes(b, b.getLoc(), input));
+  return b.map({}, [&](ValueRange) -> Value {
+    SmallVector<Value> index = getResultIndex(b);
+    for (auto [i, low, high, size] :
+         llvm::zip(index, op.getLow(), op.getHigh(), shape))
+      if (low + high > 0)
+        i = unpad(*op.getMode(), {b, i}, low, size).materialize(b);
+    return b.create<tensor::ExtractOp>(input, index);
+  });
 }
 
 Value q::lower(Lowering &b, GatherOp op) {

@@ -342,6 +342,8 @@ OpFoldResult SliceOp::fold(FoldAdaptor) {
 //===----------------------------------------------------------------------===//
 
 LogicalResult PadOp::verify() {
+  if (getMode().has_value() == (getValue() != nullptr))
+    return emitOpError("expected either a value or a mode");
   return success(succeeded(verifyOnePerAxis(*this, "low pads", getLow())) &&
                  succeeded(verifyOnePerAxis(*this, "high pads", getHigh())) &&
                  succeeded(verifyModest(*this, "low pads", getLow())) &&
@@ -350,8 +352,13 @@ LogicalResult PadOp::verify() {
 
 SmallVector<AffineExpr> PadOp::inferShape(ShapeRules &rules) {
   SmallVector<AffineExpr> shape = rules.getShape(getInput());
-  for (auto [size, low, high] : llvm::zip_equal(shape, getLow(), getHigh()))
+  for (auto [axis, size, low, high] :
+       llvm::enumerate(shape, getLow(), getHigh())) {
+    if (getMode() && low + high > 0)
+      rules.require(size, Requirement::AtLeast, rules.getConstant(1),
+                    "the size of axis " + Twine(axis));
     size = size + low + high;
+  }
   return shape;
 }
 

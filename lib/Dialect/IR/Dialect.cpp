@@ -10,16 +10,6 @@
 using namespace mlir;
 using namespace mlir::q;
 
-/// The `ScalarOf` directive has no text: the type follows from a tensor's.
-static ParseResult parseScalarOf(OpAsmParser &, Type tensor, Type &scalar) {
-  scalar = tensor;
-  if (auto ranked = dyn_cast<RankedTensorType>(tensor))
-    scalar = ranked.clone(ArrayRef<int64_t>());
-  return success();
-}
-
-static void printScalarOf(OpAsmPrinter &, Operation *, Type, Type) {}
-
 #include "QDialect/Dialect/IR/Dialect.cpp.inc"
 #include "QDialect/Dialect/IR/Enums.cpp.inc"
 #include "QDialect/Dialect/IR/Interfaces.cpp.inc"

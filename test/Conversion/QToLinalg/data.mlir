@@ -100,3 +100,12 @@ func.func @concat(%x: tensor<?x2xui8>, %y: tensor<?x3xui8>) {
 }
 
 {-# dialect_resources: { builtin: { bytes: "0x0100000001FF" } } #-}
+
+// CHECK-LABEL: func @pad_by_mode(
+// CHECK:         %[[ROW:.+]] = linalg.index 0
+// CHECK:         %[[PHASE:.+]] = arith.remui
+// CHECK:         tensor.extract %arg0[%[[ROW]], %[[PHASE]]]
+func.func @pad_by_mode(%x: tensor<?x4xf32>) {
+  %0 = q.pad %x mode wrap low [0, 1] high [0, 2] : tensor<?x4xf32> -> tensor<?x7xf32>
+  return
+}

@@ -219,3 +219,19 @@ func.func @encoding(%x: tensor<2x1xf32, "sparse">) {
   %0 = q.transpose %x [1, 0] : tensor<2x1xf32, "sparse"> -> tensor<1x2xf32>
   return
 }
+
+// -----
+
+func.func @pad_with_nothing(%x: tensor<2xf32>) {
+  // expected-error @+1 {{expected either a value or a mode}}
+  %0 = q.pad %x low [1] high [0] : tensor<2xf32> -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @reflection_of_nothing(%x: tensor<0xf32>) {
+  // expected-error @+1 {{expected the size of axis 0 to be at least 1, got 0}}
+  %0 = q.pad %x mode reflect low [1] high [0] : tensor<0xf32> -> tensor<1xf32>
+  return
+}

@@ -57,8 +57,9 @@ public:
   Value broadcastAlong(Value input, int64_t axis, Value like);
   Value slice(Value input, ArrayRef<Size> offsets, ArrayRef<Size> shape,
               ArrayRef<int64_t> strides);
+  /// `value` is null if there is a `mode`.
   Value pad(Value input, Value value, ArrayRef<int64_t> low,
-            ArrayRef<int64_t> high);
+            ArrayRef<int64_t> high, std::optional<PadMode> mode = std::nullopt);
 
 private:
   /// Splits sizes into an operation's operands and its static list.

@@ -111,19 +111,32 @@ def Q_SliceOp : Q_MovementOp<"slice", [AttrSizedOperandSegments]> {
   }];
 }
 
-def Q_PadOp : Q_MovementOp<"pad", [SameOperandsAndResultElementType]> {
-  let summary = "Surrounds a tensor with a value";
+def Q_PadMode : I32EnumAttr<"PadMode", "padding mode", [
+    I32EnumAttrCase<"Edge", 0, "edge">,
+    I32EnumAttrCase<"Reflect", 1, "reflect">,
+    I32EnumAttrCase<"Wrap", 2, "wrap">]> {
+  let cppNamespace = "::mlir::q";
+}
+
+def Q_PadOp : Q_MovementOp<"pad", [OptionalTypesMatchWith<
+    "the value is a scalar of the input's element type", "input", "value",
+    "RankedTensorType::get({}, getElementTypeOrSelf($_self))">]> {
+  let summary = "Surrounds a tensor with a value, or with its own elements";
   let description = [{
+    Has either a `value` or a `mode`. `edge` repeats the outermost element,
+    `reflect` mirrors the others about it, and `wrap` continues from the other
+    end. Padding longer than the data goes on periodically.
+
     ```mlir
     %y = q.pad %x, %zero low [0, 1] high [0, 2] : tensor<?x8xf32> -> tensor<?x11xf32>
+    %z = q.pad %x mode reflect low [0, 1] high [0, 2] : tensor<?x8xf32> -> tensor<?x11xf32>
     ```
   }];
-  let arguments = (ins Q_Tensor:$input, 0DTensorOf<[Q_Number, I1]>:$value,
-                       Q_Amounts:$low, Q_Amounts:$high);
-  let assemblyFormat = [{
-    $input `,` $value `low` $low `high` $high attr-dict `:` type($input) `->`
-    type($result) `` custom<ScalarOf>(ref(type($input)), type($value))
-  }];
+  let arguments = (ins Q_Tensor:$input, Optional<Q_Tensor>:$value,
+                       Q_Amounts:$low, Q_Amounts:$high,
+                       OptionalAttr<Q_PadMode>:$mode);
+  let assemblyFormat =
+      "$input (`,` $value^)? (`mode` $mode^)? `low` $low `high` $high" # types;
 }
 
 def Q_GatherOp : Q_MovementOp<"gather"> {
