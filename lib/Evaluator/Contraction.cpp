@@ -23,7 +23,7 @@ getCenteredFactors(OpTy op, ArrayRef<Tensor> operands) {
     std::optional<uint64_t> axis;
     if (zero.getRank() == 1)
       axis = op.getWeightChannelAxis();
-    semantics::AxisIndex channel(operands[1].getShape(), axis);
+    semantics::ParameterIndex channel(operands[1].getShape(), axis);
     for (int64_t i = 0; i < operands[1].size(); ++i)
       weights[i] -= zero.getFloat(channel(i));
   }

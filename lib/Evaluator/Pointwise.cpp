@@ -9,15 +9,16 @@ using namespace mlir::q;
 
 /// Fills `result` with the rounded and clamped `scaled(input, scale)`.
 template <typename Scaled>
-static void roundToStorage(std::optional<uint64_t> axis,
+static void roundToStorage(AxisParametersOpInterface op,
                            ArrayRef<Tensor> operands, Tensor &result,
                            Scaled scaled) {
-  semantics::AxisIndex channel(result.getShape(), axis);
+  semantics::ParameterIndex parameter(result.getShape(), op.getAxis(),
+                                      op.getBlockSize());
   auto [lowest, highest] = getRange(result.getElementType());
   for (int64_t i = 0; i < result.size(); ++i) {
     float real = scaled(static_cast<float>(operands[0].getFloat(i)),
-                        operands[1].load<float>(channel(i)));
-    double code = std::nearbyint(real) + operands[2].getFloat(channel(i));
+                        operands[1].load<float>(parameter(i)));
+    double code = std::nearbyint(real) + operands[2].getFloat(parameter(i));
     // fmax drops NaN, which so becomes the lowest value.
     result.setFloat(i, std::fmin(std::fmax(code, lowest), highest));
   }
@@ -25,21 +26,21 @@ static void roundToStorage(std::optional<uint64_t> axis,
 
 void semantics::compute(QuantizeOp op, ArrayRef<Tensor> operands,
                         Tensor &result) {
-  roundToStorage(op.getAxis(), operands, result, std::divides<float>());
+  roundToStorage(op, operands, result, std::divides<float>());
 }
 
 void semantics::compute(RequantizeOp op, ArrayRef<Tensor> operands,
                         Tensor &result) {
-  roundToStorage(op.getAxis(), operands, result, std::multiplies<float>());
+  roundToStorage(op, operands, result, std::multiplies<float>());
 }
 
 void semantics::compute(DequantizeOp op, ArrayRef<Tensor> operands,
                         Tensor &result) {
-  AxisIndex channel(result.getShape(), op.getAxis());
+  ParameterIndex parameter(result.getShape(), op.getAxis(), op.getBlockSize());
   for (int64_t i = 0; i < result.size(); ++i) {
-    int64_t steps = operands[0].getInt(i) - operands[2].getInt(channel(i));
+    int64_t steps = operands[0].getInt(i) - operands[2].getInt(parameter(i));
     result.store(i, static_cast<float>(steps) *
-                        operands[1].load<float>(channel(i)));
+                        operands[1].load<float>(parameter(i)));
   }
 }
 

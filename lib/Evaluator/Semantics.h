@@ -39,19 +39,28 @@ double applyToFloats(ElementwiseKind kind, double a, double b);
 int64_t applyToInts(ElementwiseKind kind, ElementType type, int64_t a,
                     int64_t b);
 
-/// Finds the index on one axis, if there is one, from a row-major position.
-class AxisIndex {
+/// Finds, from an element's row-major position, that of its scale or zero
+/// point.
+class ParameterIndex {
 public:
-  AxisIndex(ArrayRef<int64_t> shape, std::optional<uint64_t> axis)
+  ParameterIndex(ArrayRef<int64_t> shape, std::optional<uint64_t> axis,
+                 std::optional<uint64_t> blockSize = std::nullopt)
       : stride(axis ? getRowMajorStrides(shape)[*axis] : 1),
-        size(axis ? shape[*axis] : 1) {}
+        size(axis ? shape[*axis] : 1), blockSize(blockSize.value_or(0)) {}
+
   int64_t operator()(int64_t position) const {
-    return size == 1 ? 0 : position / stride % size;
+    int64_t index = size == 1 ? 0 : position / stride % size;
+    if (blockSize == 0)
+      return index;
+    int64_t earlierBlocks =
+        position / stride / size * llvm::divideCeilSigned(size, blockSize);
+    return (earlierBlocks + index / blockSize) * stride + position % stride;
   }
 
 private:
   int64_t stride;
   int64_t size;
+  int64_t blockSize;
 };
 
 /// Calls `visit(tap, offset)` for each tap of the window at result index `at`.

@@ -19,23 +19,29 @@ static FailureOr<int64_t> getQuantizationAxis(Node &node) {
   return node.axisAttr("axis", 1, rank);
 }
 
-/// Builds an `OpTy` whose parameters are scalars, or vectors along one axis.
+/// Builds an `OpTy` whose parameters serve the tensor, an axis, or blocks.
 template <typename OpTy>
 static LogicalResult defineConversion(Node &node, Type storedType,
                                       Type resultType) {
-  if (failed(node.requireIntAttr("block_size", 0)))
-    return failure();
+  int64_t blockSize = node.intAttr("block_size", 0);
+  if (blockSize < 0)
+    return node.error() << "expected a block size of 0 or more, got "
+                        << blockSize;
   GraphBuilder &b = node.builder();
   Value scale = node.input(1);
   Value zeroPoint = node.input(2);
   IntegerAttr axis;
-  if (Node::isPerTensor(scale) &&
+  if (blockSize == 0 && Node::isPerTensor(scale) &&
       (!zeroPoint || Node::isPerTensor(zeroPoint))) {
     node.ignoreAttrs({"axis"});
     scale = b.reshape(scale, {});
     zeroPoint = zeroPoint ? b.reshape(zeroPoint, {}) : b.splat(storedType, 0);
   } else {
-    if (rankOf(scale) > 1)
+    if (blockSize > 0 && rankOf(scale) != rankOf(node.input(0)))
+      return node.error()
+             << "expected a scale of the input's rank for blocks, got "
+             << scale.getType();
+    if (blockSize == 0 && rankOf(scale) > 1)
       return node.error() << "expected a scale of rank 0 or 1, got "
                           << scale.getType();
     if (zeroPoint &&
@@ -50,10 +56,11 @@ static LogicalResult defineConversion(Node &node, Type storedType,
     if (!zeroPoint && countElements(shapeOf(scale)))
       zeroPoint = b.splat(storedType, 0, shapeOf(scale));
     else if (!zeroPoint)
-      zeroPoint = b.broadcastAlong(b.splat(storedType, 0), 0, scale);
+      zeroPoint = b.broadcast(b.splat(storedType, 0), {}, node.sizesOf(scale));
   }
   return node.define(
-      b.build<OpTy>(resultType, node.input(0), scale, zeroPoint, axis));
+      b.build<OpTy>(resultType, node.input(0), scale, zeroPoint, axis,
+                    blockSize ? b.getI64IntegerAttr(blockSize) : nullptr));
 }
 
 /// Fails unless the attribute is absent or names float32.
@@ -82,7 +89,7 @@ static LogicalResult importQuantizeLinear(Node &node) {
   }
   if (Type from = elementTypeOf(node.input(0)); !from.isF32())
     return node.error() << "quantizing from " << from << " is not supported";
-  if (!type.isInteger(8))
+  if (!type.isInteger(8) && !type.isInteger(16))
     return node.error() << "quantizing to " << type << " is not supported";
   return defineConversion<QuantizeOp>(node, type, type);
 }
@@ -90,10 +97,7 @@ static LogicalResult importQuantizeLinear(Node &node) {
 static LogicalResult importDequantizeLinear(Node &node) {
   if (failed(requireFloat32(node, "output_dtype")))
     return failure();
-  Type type = elementTypeOf(node.input(0));
-  if (type.isInteger(16))
-    return node.error() << "dequantizing from " << type << " is not supported";
-  return defineConversion<DequantizeOp>(node, type,
+  return defineConversion<DequantizeOp>(node, elementTypeOf(node.input(0)),
                                         node.builder().getF32Type());
 }
 

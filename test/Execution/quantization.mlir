@@ -1,6 +1,7 @@
 // RUN: split-file %s %t
 // RUN: %{run-everywhere} %t/corners.mlir --optimize=false
 // RUN: %{run-everywhere} %t/per-axis.mlir --optimize=false --input-shape=3x5x19
+// RUN: %{run-everywhere} %t/blocks.mlir --optimize=false --input-shape=3x37 --input-shape=3x8 --input-shape=3x8
 // RUN: %{run-everywhere} %t/residual.mlir --input-shape=3x20x7x5
 
 //--- corners.mlir
@@ -55,4 +56,12 @@ func.func @main(%x: tensor<?x20x7x5xi8>, %w: tensor<20x20x3x3xi8>, %bias: tensor
   %6 = q.elementwise add %4, %5 : (tensor<?x20x7x5xf32>, tensor<?x20x7x5xf32>) -> tensor<?x20x7x5xf32>
   %7 = q.quantize %6, %t, %zx : (tensor<?x20x7x5xf32>, tensor<f32>, tensor<i8>) -> tensor<?x20x7x5xi8>
   return %7 : tensor<?x20x7x5xi8>
+}
+
+//--- blocks.mlir
+func.func @main(%x: tensor<?x?xf32>, %s: tensor<?x?xf32>, %z: tensor<?x?xui16>, %w: tensor<7x19xi16>,
+                %t: tensor<3x19xf32>, %u: tensor<3x19xi16>) -> (tensor<?x?xui16>, tensor<7x19xf32>) {
+  %0 = q.quantize %x, %s, %z {axis = 1, block_size = 5} : (tensor<?x?xf32>, tensor<?x?xf32>, tensor<?x?xui16>) -> tensor<?x?xui16>
+  %1 = q.dequantize %w, %t, %u {axis = 0, block_size = 3} : (tensor<7x19xi16>, tensor<3x19xf32>, tensor<3x19xi16>) -> tensor<7x19xf32>
+  return %0, %1 : tensor<?x?xui16>, tensor<7x19xf32>
 }

@@ -159,6 +159,17 @@ def check_quantization():
     check("per-axis", "float[N, 3, 3, 3] x, int32[3] bias", nodes, feeds, **constants)
 
 
+def check_blocks():
+    constants = {"s": (floats(2, 3, 19) + 2) / 9999, "z": np.int16(stored(np.int8, 2, 3, 19)) * 99}
+    constants |= {"t": (floats(2, 7, 4) + 2) / 99, "u": stored(np.uint8, 2, 7, 4)}
+    nodes = ["MaxPool <kernel_shape = [1]> (x)"]  # So that channels go last.
+    for axis, size, names in [(1, 3, "s, z"), (2, 5, "t, u")]:
+        attributes = f"axis = {axis}, block_size = {size}"
+        nodes.append(f"QuantizeLinear <{attributes}> (y0, {names})")
+        nodes.append(f"DequantizeLinear <{attributes}> (y{len(nodes) - 1}, {names})")
+    check("blocks", "float[N, 7, W] x", nodes, [4 * floats(2, 7, 19)], **constants)
+
+
 def check_pad_modes():
     def nodes(*names):
         modes = ["constant", "edge", "reflect", "wrap"]
@@ -229,6 +240,7 @@ def check_microsoft_operators():
 
 
 enter_empty_folder()
+check_blocks()
 check_pad_modes()
 check_integer_products()
 check_microsoft_operators()

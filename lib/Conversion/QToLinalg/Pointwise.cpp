@@ -18,8 +18,12 @@ using arith::CmpIPredicate;
 static Value mapWithParameters(Lowering &b, AxisParametersOpInterface op,
                                Lowering::Body body) {
   SmallVector<AffineExpr> channel;
-  if (std::optional<uint64_t> axis = op.getAxis())
+  if (std::optional<uint64_t> blockSize = op.getBlockSize()) {
+    channel = b.getLoops(rankOf(op.getInput()));
+    channel[*op.getAxis()] = channel[*op.getAxis()].floorDiv(*blockSize);
+  } else if (std::optional<uint64_t> axis = op.getAxis()) {
     channel.push_back(b.getAffineDimExpr(*axis));
+  }
   return b.map({b.inPlace(b.convert(op.getInput())),
                 {b.convert(op.getScale()), channel},
                 {b.convert(op.getZeroPoint()), channel}},

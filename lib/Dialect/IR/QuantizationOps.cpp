@@ -12,12 +12,20 @@ static LogicalResult verifyParameters(AxisParametersOpInterface op) {
     return op.emitOpError()
            << "expected an axis below " << rank << ", got " << *axis;
 
-  int64_t expected = axis ? 1 : 0;
+  if (op.getBlockSize() && !axis)
+    return op.emitOpError("expected an axis for the blocks");
+
+  if (op.getBlockSize() > static_cast<uint64_t>(kMaxElements))
+    return op.emitOpError() << "expected a block size of at most 2^48, got "
+                            << *op.getBlockSize();
+
+  int64_t expected = op.getBlockSize() ? rank : axis.has_value();
   if (rankOf(op.getScale()) != expected ||
       rankOf(op.getZeroPoint()) != expected)
     return op.emitOpError()
            << "expected a scale and a zero point of rank " << expected
-           << (axis ? " with" : " without") << " an axis, got ranks "
+           << (axis ? " with " : " without ")
+           << (op.getBlockSize() ? "blocks" : "an axis") << ", got ranks "
            << rankOf(op.getScale()) << " and " << rankOf(op.getZeroPoint());
   return success();
 }
@@ -25,12 +33,20 @@ static LogicalResult verifyParameters(AxisParametersOpInterface op) {
 static SmallVector<AffineExpr> inferConverted(AxisParametersOpInterface op,
                                               ShapeRules &rules) {
   SmallVector<AffineExpr> shape = rules.getShape(op.getInput());
-  if (std::optional<uint64_t> axis = op.getAxis()) {
-    rules.unify(rules.getDim(op.getScale(), 0), shape[*axis],
-                "the number of scales for axis " + Twine(*axis));
-    rules.unify(rules.getDim(op.getZeroPoint(), 0), shape[*axis],
-                "the number of zero points for axis " + Twine(*axis));
+  std::optional<uint64_t> axis = op.getAxis();
+  if (!axis)
+    return shape;
+  SmallVector<AffineExpr> expected = {shape[*axis]};
+  if (std::optional<uint64_t> blockSize = op.getBlockSize()) {
+    expected = shape;
+    expected[*axis] = shape[*axis].ceilDiv(*blockSize);
   }
+  for (auto [parameter, name] : {std::pair(op.getScale(), "scales"),
+                                 std::pair(op.getZeroPoint(), "zero points")})
+    for (auto [i, size] : llvm::enumerate(rules.getShape(parameter)))
+      rules.unify(size, expected[i],
+                  "the number of " + Twine(name) + " for axis " +
+                      Twine(op.getBlockSize() ? i : *axis));
   return shape;
 }
 

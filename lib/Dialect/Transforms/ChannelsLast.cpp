@@ -84,8 +84,10 @@ static OperandRange getLaidOutOperands(Operation *op) {
           .Case([](GatherOp op) { return rankOf(op.getIndices()) == 1; })
           .Case<ElementwiseOp, ConcatOp>(
               [](auto op) { return op.getNumOperands(); })
-          .Case<AxisParametersOpInterface, CastOp, PadOp, SliceOp>(
-              [](auto) { return 1; })
+          .Case([](AxisParametersOpInterface op) {
+            return op.getBlockSize() ? 3 : 1;
+          })
+          .Case<CastOp, PadOp, SliceOp>([](auto) { return 1; })
           .Default([](Operation *) { return 0; });
   return op->getOperands().take_front(count);
 }

@@ -103,7 +103,8 @@ static bool isPositiveAndFinite(Value scale) {
 /// Matches the dequantization of i32 sums.
 static DequantizeOp matchScaledSums(Value value) {
   auto op = value.getDefiningOp<DequantizeOp>();
-  bool matches = op && elementTypeOf(op.getInput()).isInteger(32) &&
+  bool matches = op && !op.getBlockSize() &&
+                 elementTypeOf(op.getInput()).isInteger(32) &&
                  isConstantZero(op.getZeroPoint());
   return matches ? op : nullptr;
 }
@@ -121,7 +122,7 @@ static LogicalResult contractIntegers(OpTy op, PatternRewriter &rewriter) {
   if (!input || !weights || !elementTypeOf(input.getInput()).isInteger(8) ||
       !elementTypeOf(weights.getInput()).isInteger(8))
     return rewriter.notifyMatchFailure(op, "a factor is not dequantized bytes");
-  if (input.getAxis() ||
+  if (input.getAxis() || weights.getBlockSize() ||
       (weights.getAxis() &&
        std::cmp_not_equal(*weights.getAxis(), op.getWeightChannelAxis())))
     return rewriter.notifyMatchFailure(op, "a scale varies within a sum");
@@ -241,7 +242,8 @@ static LogicalResult requantizeSums(QuantizeOp op, PatternRewriter &rewriter) {
   // A dequantize that the model itself states is followed by a true division.
   if (!sums || !isa_and_present<ConvOp, MatMulOp>(sums.getDefiningOp()))
     return rewriter.notifyMatchFailure(op, "input is not a contraction's sums");
-  if (op.getAxis() && source.getAxis() && op.getAxis() != source.getAxis())
+  if (op.getBlockSize() ||
+      (op.getAxis() && source.getAxis() && op.getAxis() != source.getAxis()))
     return rewriter.notifyMatchFailure(op, "scales vary along different axes");
   std::optional<Tensor> ratio =
       combineScales(source.getScale(), op.getScale(), std::divides());

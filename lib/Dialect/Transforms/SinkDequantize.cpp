@@ -22,7 +22,7 @@ static bool isOrdinaryScale(Value scale) {
 
 static bool haveSameParameters(AxisParametersOpInterface a,
                                AxisParametersOpInterface b) {
-  return a.getAxis() == b.getAxis() &&
+  return a.getAxis() == b.getAxis() && a.getBlockSize() == b.getBlockSize() &&
          isSameValue(a.getScale(), b.getScale()) &&
          isSameValue(a.getZeroPoint(), b.getZeroPoint());
 }
@@ -90,7 +90,7 @@ static LogicalResult sinkBelow(ShapedOpInterface op,
 
   std::optional<uint64_t> axis =
       source.getAxis() ? followAxis(op, *source.getAxis()) : std::nullopt;
-  if (source.getAxis() && !axis)
+  if (source.getBlockSize() || (source.getAxis() && !axis))
     return rewriter.notifyMatchFailure(op, "the scales would have to move too");
   bool isPositive =
       isOrdinaryScale(source.getScale()) &&

@@ -111,3 +111,39 @@ func.func @result_shape(%x: tensor<3xf32>) {
   %0 = q.quantize %x, %s, %z : (tensor<3xf32>, tensor<f32>, tensor<ui8>) -> tensor<?xui8>
   return
 }
+
+// -----
+
+func.func @blocks_without_axis(%x: tensor<2x7xi8>, %s: tensor<2x3xf32>, %z: tensor<2x3xi8>) {
+  // expected-error @+1 {{expected an axis for the blocks}}
+  %0 = q.dequantize %x, %s, %z {block_size = 3}
+      : (tensor<2x7xi8>, tensor<2x3xf32>, tensor<2x3xi8>) -> tensor<2x7xf32>
+  return
+}
+
+// -----
+
+func.func @huge_blocks(%x: tensor<2x7xi8>, %s: tensor<2x1xf32>, %z: tensor<2x1xi8>) {
+  // expected-error @+1 {{expected a block size of at most 2^48}}
+  %0 = q.dequantize %x, %s, %z {axis = 1, block_size = 9223372036854775807}
+      : (tensor<2x7xi8>, tensor<2x1xf32>, tensor<2x1xi8>) -> tensor<2x7xf32>
+  return
+}
+
+// -----
+
+func.func @flat_blocks(%x: tensor<2x7xi8>, %s: tensor<3xf32>, %z: tensor<3xi8>) {
+  // expected-error @+1 {{expected a scale and a zero point of rank 2 with blocks, got ranks 1 and 1}}
+  %0 = q.dequantize %x, %s, %z {axis = 1, block_size = 3}
+      : (tensor<2x7xi8>, tensor<3xf32>, tensor<3xi8>) -> tensor<2x7xf32>
+  return
+}
+
+// -----
+
+func.func @short_block_left_out(%x: tensor<2x7xi8>, %s: tensor<2x2xf32>, %z: tensor<2x2xi8>) {
+  // expected-error @+1 {{expected the number of scales for axis 1 to be 3, got 2}}
+  %0 = q.dequantize %x, %s, %z {axis = 1, block_size = 3}
+      : (tensor<2x7xi8>, tensor<2x2xf32>, tensor<2x2xi8>) -> tensor<2x7xf32>
+  return
+}

@@ -30,7 +30,8 @@ def Q_NumberTensor : RankedTensorOf<[Q_Number]>;
 def Q_FloatTensor : RankedTensorOf<[Q_Float]>;
 def Q_RealTensor : RankedTensorOf<[F32]>;
 def Q_ByteTensor : RankedTensorOf<[I8, UI8]>;
-def Q_StorageTensor : RankedTensorOf<[I8, UI8, I32]>;
+def Q_RoundedTensor : RankedTensorOf<[I8, UI8, I16, UI16]>;
+def Q_StorageTensor : RankedTensorOf<[I8, UI8, I16, UI16, I32]>;
 
 def Q_Axis : ConfinedAttr<I64Attr, [IntNonNegative]>;
 def Q_Amounts : ConfinedAttr<DenseI64ArrayAttr,
@@ -61,13 +62,14 @@ def Q_AxisParametersOpInterface : OpInterface<"AxisParametersOpInterface"> {
   let cppNamespace = "::mlir::q";
   let description = [{
     A conversion of each element of `input` with a scale and a zero point, which
-    are scalars or else vary along `axis`.
+    are scalars, or vary along `axis`, or serve blocks on that axis.
   }];
   let methods = [
     InterfaceMethod<"", "::mlir::Value", "getInput">,
     InterfaceMethod<"", "::mlir::Value", "getScale">,
     InterfaceMethod<"", "::mlir::Value", "getZeroPoint">,
     InterfaceMethod<"", "::std::optional<uint64_t>", "getAxis">,
+    InterfaceMethod<"", "::std::optional<uint64_t>", "getBlockSize">,
     InterfaceMethod<"", "void", "setAxis",
                     (ins "::std::optional<uint64_t>":$axis)>
   ];

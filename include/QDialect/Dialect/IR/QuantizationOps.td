@@ -5,21 +5,28 @@ class Q_QuantizationOp<string mnemonic, Type input, Type stored, Type result,
     : Q_ShapedOp<mnemonic, !listconcat(
           [Q_Pointwise, Q_AxisParametersOpInterface], traits)> {
   let arguments = (ins input:$input, Q_RealTensor:$scale, stored:$zero_point,
-                       OptionalAttr<Q_Axis>:$axis);
+                       OptionalAttr<Q_Axis>:$axis,
+                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$block_size);
   let results = (outs result:$result);
+  let builders = [OpBuilder<(ins "Type":$type, "Value":$input, "Value":$scale,
+                                 "Value":$zeroPoint, "IntegerAttr":$axis), [{
+    build($_builder, $_state, type, input, scale, zeroPoint, axis, nullptr);
+  }]>];
   let assemblyFormat = [{
     operands attr-dict `:` functional-type(operands, results)
   }];
 }
 
-def Q_QuantizeOp : Q_QuantizationOp<"quantize", Q_RealTensor, Q_ByteTensor,
-    Q_ByteTensor, [AllElementTypesMatch<["zero_point", "result"]>]> {
+def Q_QuantizeOp : Q_QuantizationOp<"quantize", Q_RealTensor, Q_RoundedTensor,
+    Q_RoundedTensor, [AllElementTypesMatch<["zero_point", "result"]>]> {
   let summary = "Rounds real numbers to stored integers";
   let description = [{
     `result = clamp(round(input / scale) + zero_point)`. The division is a true
     one, ties round to even, the clamp is to the result type's range, and NaN
     gives the lowest value. Without `axis`, one scale and zero point serve the
-    whole tensor. With it, one serves each index on that axis.
+    whole tensor. With it, one serves each index on that axis. With `block_size`
+    too, the parameters have the input's shape, except that on `axis` one serves
+    each run of that many indices; the last run may be short.
 
     ```mlir
     %y = q.quantize %x, %s, %z {axis = 1}
@@ -34,16 +41,16 @@ def Q_DequantizeOp : Q_QuantizationOp<"dequantize", Q_StorageTensor,
   let summary = "Turns stored integers into the real numbers they stand for";
   let description = [{
     `result = float(input - zero_point) * scale`, where the difference cannot
-    overflow. `axis` is as in `q.quantize`.
+    overflow. `axis` and `block_size` are as in `q.quantize`.
   }];
 }
 
 def Q_RequantizeOp : Q_QuantizationOp<"requantize", RankedTensorOf<[I32]>,
-    Q_ByteTensor, Q_ByteTensor,
+    Q_RoundedTensor, Q_RoundedTensor,
     [AllElementTypesMatch<["zero_point", "result"]>]> {
   let summary = "Rescales integer sums to stored integers";
   let description = [{
     `result = clamp(round(float(input) * scale) + zero_point)`. Rounding,
-    clamping and `axis` are as in `q.quantize`.
+    clamping and the attributes are as in `q.quantize`.
   }];
 }
