@@ -7,16 +7,12 @@
 using namespace mlir;
 using namespace mlir::q;
 
-static Value makeZero(Lowering &b, Type type) {
-  return b.create<arith::ConstantOp>(b.getZeroAttr(type));
-}
-
 template <typename OpTy>
 static linalg::GenericOp contract(Lowering &b, OpTy op,
                                   const IndexedInput &input,
                                   const IndexedInput &weights, int64_t loops) {
   Type type = b.getElementType();
-  Value zeros = b.fill(makeZero(b, type), b.getResultSizes());
+  Value zeros = b.fill(b.makeZero(type), b.getResultSizes());
   return b.reduce({input, weights}, zeros, loops, [&](ValueRange x) {
     Value lhs = b.resize(x[0], type, isUnsigned(elementTypeOf(op.getInput())));
     Value rhs =
@@ -65,7 +61,7 @@ Value q::lower(Lowering &b, ConvOp op) {
   Value unpadded = b.convert(op.getInput());
   auto [low, high] = window.getTensorPads();
   IndexedInput input{
-      b.pad(unpadded, makeZero(b, elementTypeOf(unpadded)), low, high),
+      b.pad(unpadded, b.makeZero(elementTypeOf(unpadded)), low, high),
       slideWindow(window, b.getLoops(rank),
                   ArrayRef(weights.index).drop_front(window.getAxis(0)))};
   AffineExpr &channel = input.index[channelAxis] = weights.index[channelAxis];

@@ -53,6 +53,10 @@ IndexedInput Lowering::inPlace(Value tensor) {
   return {tensor, getLoops(rankOf(tensor))};
 }
 
+Value Lowering::makeZero(Type type) {
+  return create<arith::ConstantOp>(getZeroAttr(type));
+}
+
 Value Lowering::makeInt(Type type, int64_t value) {
   return create<arith::ConstantOp>(getIntegerAttr(type, value));
 }
@@ -78,8 +82,7 @@ Value Lowering::fill(Value scalar, ArrayRef<OpFoldResult> sizes) {
 
 Value Lowering::pad(Value tensor, Value scalar, ArrayRef<int64_t> low,
                     ArrayRef<int64_t> high) {
-  if (llvm::all_of(llvm::concat<const int64_t>(low, high),
-                   [](int64_t amount) { return amount == 0; }))
+  if (!hasPadding(low, high))
     return tensor;
   if (llvm::is_contained(shapeOf(tensor), 0)) {
     SmallVector<OpFoldResult> sizes;

@@ -40,6 +40,7 @@ public:
   /// Reads `tensor` at the result's own index.
   IndexedInput inPlace(Value tensor);
 
+  Value makeZero(Type type);
   Value makeInt(Type type, int64_t value);
   Value makeFloat(Type type, double value);
   /// Widens or narrows an integer.

@@ -230,7 +230,7 @@ static Value castScalar(Lowering &b, Value x, Type from, Type to) {
   Type result = getSignlessType(to);
   unsigned bits = to.getIntOrFloatBitWidth();
   if (bits == 1) {
-    Value zero = b.create<arith::ConstantOp>(b.getZeroAttr(x.getType()));
+    Value zero = b.makeZero(x.getType());
     Value isZero = applyToScalars(b, ElementwiseKind::Equal, from, {x, zero});
     return b.create<arith::XOrIOp>(isZero, b.makeInt(result, 1));
   }

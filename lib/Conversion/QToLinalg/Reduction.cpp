@@ -18,7 +18,7 @@ static ElementwiseKind getStep(ReductionKind kind) {
 static Value makeIdentity(Lowering &b, ElementwiseKind step, Type type) {
   Type signless = getSignlessType(type);
   if (step == ElementwiseKind::Add)
-    return b.create<arith::ConstantOp>(b.getZeroAttr(signless));
+    return b.makeZero(signless);
   bool isMax = step == ElementwiseKind::Max;
   if (isa<FloatType>(type))
     return b.makeFloat(type, isMax ? -HUGE_VAL : HUGE_VAL);

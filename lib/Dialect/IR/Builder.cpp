@@ -133,8 +133,7 @@ Value GraphBuilder::slice(Value input, ArrayRef<Size> offsets,
 
 Value GraphBuilder::pad(Value input, Value value, ArrayRef<int64_t> low,
                         ArrayRef<int64_t> high, std::optional<PadMode> mode) {
-  if (llvm::all_of(llvm::concat<const int64_t>(low, high),
-                   [](int64_t amount) { return amount == 0; }))
+  if (!hasPadding(low, high))
     return input;
   return build<PadOp>(elementTypeOf(input), input, value, low, high,
                       mode ? PadModeAttr::get(getContext(), *mode) : nullptr);

@@ -363,10 +363,7 @@ SmallVector<AffineExpr> PadOp::inferShape(ShapeRules &rules) {
 }
 
 OpFoldResult PadOp::fold(FoldAdaptor) {
-  auto isZero = [](int64_t amount) { return amount == 0; };
-  bool isIdle =
-      llvm::all_of(getLow(), isZero) && llvm::all_of(getHigh(), isZero);
-  return isIdle ? getInput() : Value();
+  return hasPadding(getLow(), getHigh()) ? Value() : getInput();
 }
 
 //===----------------------------------------------------------------------===//

@@ -190,8 +190,9 @@ void SizeTracker::visit(Operation *op) {
 // Window
 //===----------------------------------------------------------------------===//
 
-bool Window::isPadded() const {
-  return llvm::any_of(pads, [](int64_t amount) { return amount != 0; });
+bool q::hasPadding(ArrayRef<int64_t> low, ArrayRef<int64_t> high) {
+  return llvm::any_of(llvm::concat<const int64_t>(low, high),
+                      [](int64_t amount) { return amount != 0; });
 }
 
 std::pair<SmallVector<int64_t>, SmallVector<int64_t>>

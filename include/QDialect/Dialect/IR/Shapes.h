@@ -70,6 +70,9 @@ void inferResultShape(Operation *op);
 /// Checks that `axes` is sorted, without repeats, and within `rank`.
 LogicalResult verifyAxes(Operation *op, ArrayRef<int64_t> axes, int64_t rank);
 
+/// Whether any of these padding amounts is not 0.
+bool hasPadding(ArrayRef<int64_t> low, ArrayRef<int64_t> high = {});
+
 /// Follows sizes forward through a function, so that each is index arithmetic
 /// on the sizes of the function's arguments and not on intermediate tensors.
 class SizeTracker {
@@ -103,7 +106,7 @@ struct Window {
   int64_t getAxis(int64_t i) const { return i + (channelsLast ? 1 : 2); }
   int64_t getPadBefore(int64_t i) const { return pads[i]; }
   int64_t getPadAfter(int64_t i) const { return pads[i + getSpatialRank()]; }
-  bool isPadded() const;
+  bool isPadded() const { return hasPadding(pads); }
   /// The padding before and after every axis of the input.
   std::pair<SmallVector<int64_t>, SmallVector<int64_t>> getTensorPads() const;
 
