@@ -9,6 +9,7 @@
 #include "QDialect/Import/Import.h"
 #include "QDialect/Support/Error.h"
 #include "QDialect/Support/Files.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
@@ -33,9 +34,21 @@ Model::Model() {
   printWarnings(*context);
 }
 
+/// Goes by the file's name, or else by its first word, as for a pipe.
+static bool holdsMLIR(llvm::MemoryBufferRef file) {
+  StringRef path = file.getBufferIdentifier();
+  StringRef text = file.getBuffer().ltrim();
+  return path.ends_with(".mlir") || path.ends_with(".mlirbc") ||
+         isBytecode(file) ||
+         (!path.contains(".onnx") &&
+          llvm::any_of(
+              ArrayRef<StringRef>{"module", "func.func", "\"builtin.", "#loc",
+                                  "//"},
+              [&](StringRef start) { return text.starts_with(start); }));
+}
+
 llvm::Error Model::parse(std::unique_ptr<llvm::MemoryBuffer> file) {
-  StringRef path = file->getBufferIdentifier();
-  if (!path.ends_with(".mlir") && !path.ends_with(".mlirbc"))
+  if (!holdsMLIR(*file))
     return importOnnx(*file, context.get(), &nodes).moveInto(module);
 
   ErrorCollector errors(context.get(), describeLocation);

@@ -22,17 +22,24 @@ llvm::cl::ValuesClass q::getScheduleValues() {
       clEnumValN(Schedule::Loops, "loops", "Scalar loops on one thread"));
 }
 
+/// Moving a constant, to merge it with others, would erase its name.
+static void addCanonicalizer(OpPassManager &pm) {
+  pm.addPass(
+      createCanonicalizerPass(GreedyRewriteConfig().enableConstantCSE(false)));
+}
+
 static void addCleanup(OpPassManager &pm) {
-  pm.addPass(createCanonicalizerPass());
+  addCanonicalizer(pm);
   pm.addPass(createCSEPass());
 }
 
 /// Folding uncovers canonical forms, such as a zero point of zero, and those in
 /// turn leave more to fold.
-static void addFolding(OpPassManager &functions) {
+static void addFolding(OpPassManager &functions,
+                       FoldConstantsPassOptions options = {}) {
   for (int round = 0; round < 2; ++round) {
-    functions.addPass(createCanonicalizerPass());
-    functions.addPass(createFoldConstantsPass());
+    addCanonicalizer(functions);
+    functions.addPass(createFoldConstantsPass(options));
   }
   addCleanup(functions);
 }
@@ -40,21 +47,35 @@ static void addFolding(OpPassManager &functions) {
 void q::buildOptimizePipeline(OpPassManager &pm) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   addFolding(functions);
+  // Recovering uncovers dequantizes to sink, and sinking brings them to
+  // weights.
+  functions.addPass(createRecoverIntegersPass());
   functions.addPass(createSinkDequantizePass());
   addFolding(functions);
+  functions.addPass(createRecoverIntegersPass());
   functions.addPass(createFuseQuantizedPass());
   functions.addPass(createSinkDequantizePass());
   addFolding(functions);
+  functions.addPass(createFoldPadsPass());
+}
+
+void q::buildPrepareExportPipeline(OpPassManager &pm, bool usesQDQ) {
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  if (usesQDQ)
+    functions.addPass(createUnfuseQuantizedPass());
+  addCleanup(functions);
 }
 
 void q::buildToLinalgPipeline(OpPassManager &pm,
                               const ToLinalgOptions &options) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createWidenSumsPass());
   functions.addPass(createDecomposePass());
   if (options.channelsLast)
     functions.addPass(createChannelsLastPass());
   functions.addPass(createFoldZeroPointsPass());
-  addFolding(functions);
+  // Kernels would otherwise cast and pack such weights in every run.
+  addFolding(functions, {.widenWeights = true});
   functions.addPass(createResolveSizesPass());
   addCleanup(functions);
   pm.addPass(createOutlineKernelsPass());
@@ -82,7 +103,8 @@ void q::buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options) {
     functions.addPass(createScheduleVectorsPass({options.target}));
   pm.addPass(createScheduleLoopsPass());
 
-  addCleanup(pm.nest<func::FuncOp>());
+  pm.addNestedPass<func::FuncOp>(createCanonicalizerPass());
+  pm.addNestedPass<func::FuncOp>(createCSEPass());
   pm.addPass(createLowerTasksPass());
   pm.addPass(createLowerEntryPass());
   pm.addPass(memref::createExpandStridedMetadataPass());

@@ -16,6 +16,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Transforms/AllInterfaces.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SCF/Transforms/BufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tensor/IR/TensorInferTypeOpInterfaceImpl.h"
@@ -32,7 +33,7 @@ using namespace mlir::q;
 void q::registerDialects(DialectRegistry &registry) {
   registry.insert<QDialect, arith::ArithDialect, cf::ControlFlowDialect,
                   func::FuncDialect, linalg::LinalgDialect, math::MathDialect,
-                  tensor::TensorDialect>();
+                  scf::SCFDialect, tensor::TensorDialect>();
   arith::registerBufferizableOpInterfaceExternalModels(registry);
   bufferization::func_ext::registerBufferizableOpInterfaceExternalModels(
       registry);
@@ -61,4 +62,11 @@ void q::registerPasses() {
   PassPipelineRegistration<ToLLVMOptions>(
       "q-to-llvm", "Compiles the q dialect for a CPU, down to the LLVM dialect",
       buildToLLVMPipeline);
+}
+
+void q::printLocationsByDefault() {
+  llvm::cl::Option *flag =
+      llvm::cl::getRegisteredOptions().lookup("mlir-print-debuginfo");
+  if (flag && flag->getNumOccurrences() == 0)
+    flag->addOccurrence(0, flag->ArgStr, "true");
 }

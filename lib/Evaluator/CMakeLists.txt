@@ -1,5 +1,6 @@
 qdialect_library(QDialectEvaluator
   Contraction.cpp
+  Conversion.cpp
   Data.cpp
   Evaluator.cpp
   Pointwise.cpp

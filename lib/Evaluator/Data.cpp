@@ -26,6 +26,19 @@ static void insert(const Tensor &input, ArrayRef<int64_t> corner,
   copyStrided(input.getShape(), input, viewWhole(input), result, view);
 }
 
+/// The entries of a mixed list, whose dynamic ones start at `dynamic`.
+static SmallVector<int64_t> resolveList(ArrayRef<int64_t> list,
+                                        const Tensor *dynamic) {
+  return llvm::map_to_vector(list, [&](int64_t entry) {
+    return ShapedType::isDynamic(entry) ? (dynamic++)->getInt(0) : entry;
+  });
+}
+
+void semantics::compute(IotaOp, ArrayRef<Tensor>, Tensor &result) {
+  for (int64_t i = 0; i < result.size(); ++i)
+    result.setInt(i, i);
+}
+
 void semantics::compute(FromSizesOp, ArrayRef<Tensor> operands,
                         Tensor &result) {
   for (int64_t i = 0; i < result.size(); ++i)
@@ -54,12 +67,11 @@ void semantics::compute(BroadcastOp op, ArrayRef<Tensor> operands,
 
 void semantics::compute(SliceOp op, ArrayRef<Tensor> operands, Tensor &result) {
   StridedView view = viewWhole(operands.front());
-  const Tensor *dynamicOffset = operands.begin() + 1;
+  SmallVector<int64_t> offsets =
+      resolveList(op.getStaticOffsets(), operands.begin() + 1);
   for (auto [stride, offset, step] :
-       llvm::zip_equal(view.strides, op.getStaticOffsets(), op.getStrides())) {
-    view.offset +=
-        stride *
-        (ShapedType::isDynamic(offset) ? (dynamicOffset++)->getInt(0) : offset);
+       llvm::zip_equal(view.strides, offsets, op.getStrides())) {
+    view.offset += stride * offset;
     stride *= step;
   }
   copyView(operands.front(), view, result);
@@ -77,17 +89,18 @@ static int64_t findSource(PadMode mode, int64_t index, int64_t size) {
 
 void semantics::compute(PadOp op, ArrayRef<Tensor> operands, Tensor &result) {
   const Tensor &input = operands.front();
+  SmallVector<int64_t> lows =
+      resolveList(op.getLow(), operands.begin() + getDataOperands(op).size());
   if (!op.getMode()) {
     copyView(operands[1], {0, SmallVector<int64_t>(result.getRank(), 0)},
              result);
-    insert(input, op.getLow(), result);
+    insert(input, lows, result);
     return;
   }
   int64_t position = 0;
   forEachIndex(result.getShape(), [&](ArrayRef<int64_t> index) {
     int64_t source = 0;
-    for (auto [i, low, size] :
-         llvm::zip_equal(index, op.getLow(), input.getShape()))
+    for (auto [i, low, size] : llvm::zip_equal(index, lows, input.getShape()))
       source = source * size + findSource(*op.getMode(), i - low, size);
     input.dispatch(
         [&]<typename T>() { result.store(position++, input.load<T>(source)); });
@@ -101,8 +114,9 @@ void semantics::compute(GatherOp op, ArrayRef<Tensor> operands,
   int64_t entries = input.getShape()[op.getAxis()];
   int64_t bytes = getRowMajorStrides(input.getShape())[op.getAxis()] *
                   input.getElementBytes();
+  int64_t picks = op.getBatched() ? indices.getShape().back() : indices.size();
   for (int64_t i = 0; i * bytes < std::ssize(result.getBytes()); ++i) {
-    int64_t outer = i / indices.size();
+    int64_t outer = i / picks;
     int64_t entry =
         std::clamp<int64_t>(indices.getInt(i % indices.size()), 0, entries - 1);
     std::memcpy(result.data() + i * bytes,

@@ -42,9 +42,9 @@ llvm::Expected<Tensor> q::evaluateOp(Operation *op, ArrayRef<Tensor> operands) {
     return result;
   llvm::TypeSwitch<Operation *>(op)
       .Case<QuantizeOp, DequantizeOp, RequantizeOp, ElementwiseOp, CastOp,
-            MatMulOp, ConvOp, ReduceOp, PoolOp, SoftmaxOp, FromSizesOp,
-            ReshapeOp, TransposeOp, BroadcastOp, SliceOp, PadOp, GatherOp,
-            ConcatOp>(
+            MatMulOp, ConvOp, ReduceOp, PoolOp, SoftmaxOp, SortOp, IotaOp,
+            FromSizesOp, ReshapeOp, TransposeOp, BroadcastOp, SliceOp, PadOp,
+            GatherOp, ConcatOp>(
           [&](auto typed) { semantics::compute(typed, operands, *result); })
       .Default([](Operation *) { llvm_unreachable("not a q operation"); });
   return result;
@@ -54,17 +54,20 @@ static Tensor makeScalar(int64_t value) {
   return Tensor::fromInts(ElementType::I64, {}, value);
 }
 
-/// Index arithmetic means what its folder says.
+/// Arithmetic on sizes means what its folder says.
 static llvm::Expected<Tensor>
 foldScalarOp(Operation *op, ArrayRef<Tensor> operands,
              const DenseMap<Value, Tensor> &values) {
-  auto isScalar = [](Type type) { return type.isIntOrIndex(); };
+  auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
   SmallVector<OpFoldResult> results;
   if (op->getNumResults() == 1 && isScalar(op->getResultTypes().front()) &&
       llvm::all_of(op->getOperandTypes(), isScalar)) {
     SmallVector<Attribute> constants;
     for (auto [type, operand] : llvm::zip(op->getOperandTypes(), operands))
-      constants.push_back(IntegerAttr::get(type, operand.getInt(0)));
+      constants.push_back(
+          operand.isFloat()
+              ? Attribute(FloatAttr::get(type, operand.getFloat(0)))
+              : IntegerAttr::get(type, operand.getInt(0)));
     (void)op->fold(constants, results);
   }
   if (results.size() == 1) {
@@ -73,6 +76,9 @@ foldScalarOp(Operation *op, ArrayRef<Tensor> operands,
       return known->second;
     if (std::optional<int64_t> value = getConstantIntValue(results.front()))
       return makeScalar(*value);
+    if (auto real = dyn_cast_if_present<FloatAttr>(
+            dyn_cast<Attribute>(results.front())))
+      return Tensor::fromFloats(ElementType::F64, {}, real.getValueAsDouble());
   }
   return makeError("cannot evaluate '{0}'", op->getName());
 }
@@ -86,7 +92,36 @@ evaluateAny(Operation *op, ArrayRef<Tensor> operands,
     return Tensor::fromAttr(constant.getValue());
   if (auto dim = dyn_cast<DimOp>(op))
     return makeScalar(operands.front().getShape()[dim.getAxis()]);
+  if (auto element = dyn_cast<ToSizeOp>(op))
+    return makeScalar(
+        operands.front().getInt(element.getPositionAttr().getInt()));
   return foldScalarOp(op, operands, values);
+}
+
+static std::optional<Tensor> evaluateWithin(Value value, unsigned depth,
+                                            DenseMap<Value, Tensor> &values) {
+  if (auto known = values.find(value); known != values.end())
+    return known->second;
+  Operation *op = value.getDefiningOp();
+  if (!op || depth == 0)
+    return std::nullopt;
+  SmallVector<Tensor> operands;
+  for (Value operand : op->getOperands()) {
+    std::optional<Tensor> known = evaluateWithin(operand, depth - 1, values);
+    if (!known)
+      return std::nullopt;
+    operands.push_back(*known);
+  }
+  std::optional<Tensor> result =
+      llvm::expectedToOptional(evaluateAny(op, operands, values));
+  if (result)
+    values[value] = *result;
+  return result;
+}
+
+std::optional<Tensor> q::evaluateConstant(Value value) {
+  DenseMap<Value, Tensor> values;
+  return evaluateWithin(value, /*depth=*/64, values);
 }
 
 llvm::Expected<SmallVector<Tensor>>

@@ -1,4 +1,4 @@
-//===- Pointwise.cpp - The meaning of quantization and arithmetic ---------===//
+//===- Pointwise.cpp - The meaning of elementwise functions ---------------===//
 
 #include "Semantics.h"
 
@@ -6,43 +6,6 @@
 
 using namespace mlir;
 using namespace mlir::q;
-
-/// Fills `result` with the rounded and clamped `scaled(input, scale)`.
-template <typename Scaled>
-static void roundToStorage(AxisParametersOpInterface op,
-                           ArrayRef<Tensor> operands, Tensor &result,
-                           Scaled scaled) {
-  semantics::ParameterIndex parameter(result.getShape(), op.getAxis(),
-                                      op.getBlockSize());
-  auto [lowest, highest] = getRange(result.getElementType());
-  for (int64_t i = 0; i < result.size(); ++i) {
-    float real = scaled(static_cast<float>(operands[0].getFloat(i)),
-                        operands[1].load<float>(parameter(i)));
-    double code = std::nearbyint(real) + operands[2].getFloat(parameter(i));
-    // fmax drops NaN, which so becomes the lowest value.
-    result.setFloat(i, std::fmin(std::fmax(code, lowest), highest));
-  }
-}
-
-void semantics::compute(QuantizeOp op, ArrayRef<Tensor> operands,
-                        Tensor &result) {
-  roundToStorage(op, operands, result, std::divides<float>());
-}
-
-void semantics::compute(RequantizeOp op, ArrayRef<Tensor> operands,
-                        Tensor &result) {
-  roundToStorage(op, operands, result, std::multiplies<float>());
-}
-
-void semantics::compute(DequantizeOp op, ArrayRef<Tensor> operands,
-                        Tensor &result) {
-  ParameterIndex parameter(result.getShape(), op.getAxis(), op.getBlockSize());
-  for (int64_t i = 0; i < result.size(); ++i) {
-    int64_t steps = operands[0].getInt(i) - operands[2].getInt(parameter(i));
-    result.store(i, static_cast<float>(steps) *
-                        operands[1].load<float>(parameter(i)));
-  }
-}
 
 /// A double holds over twice the digits of a float, so rounding its sum,
 /// product, quotient or root to a float gives what float arithmetic would.
@@ -89,6 +52,8 @@ double semantics::applyToFloats(ElementwiseKind kind, double a, double b) {
     return a == b;
   case Less:
     return a < b;
+  case LessEqual:
+    return a <= b;
   case Xor:
   case Select:
     break;
@@ -132,6 +97,8 @@ int64_t semantics::applyToInts(ElementwiseKind kind, ElementType type,
     return a == b;
   case Less:
     return isLess;
+  case LessEqual:
+    return isLess || a == b;
   default:
     llvm_unreachable("not a function of integers");
   }
@@ -151,42 +118,10 @@ void semantics::compute(ElementwiseOp op, ArrayRef<Tensor> operands,
   const Tensor &b = operands.back();
   for (int64_t i = 0; i < result.size(); ++i) {
     if (a.isFloat())
-      result.setFloat(i, applyToFloats(kind, a.getFloat(i), b.getFloat(i)));
+      storeComputed(result, i,
+                    applyToFloats(kind, a.getFloat(i), b.getFloat(i)));
     else
       result.setInt(
           i, applyToInts(kind, a.getElementType(), a.getInt(i), b.getInt(i)));
   }
-}
-
-template <typename To, typename From>
-static To convert(From value) {
-  if constexpr (std::is_integral_v<From> || std::is_floating_point_v<To>) {
-    return static_cast<To>(value);
-  } else if constexpr (sizeof(To) < sizeof(int32_t)) {
-    return static_cast<To>(convert<int32_t>(value));
-  } else {
-    using Limits = std::numeric_limits<To>;
-    if (std::isnan(value))
-      return 0;
-    if (value <= static_cast<From>(Limits::min()))
-      return Limits::min();
-    if (value >= static_cast<From>(Limits::max()))
-      return Limits::max();
-    return static_cast<To>(value);
-  }
-}
-
-void semantics::compute(CastOp, ArrayRef<Tensor> operands, Tensor &result) {
-  const Tensor &input = operands.front();
-  if (result.getElementType() == ElementType::Bool) {
-    for (int64_t i = 0; i < result.size(); ++i)
-      result.setInt(i, input.getFloat(i) != 0);
-    return;
-  }
-  input.dispatch([&]<typename From>() {
-    result.dispatch([&]<typename To>() {
-      for (int64_t i = 0; i < result.size(); ++i)
-        result.store(i, convert<To>(input.load<From>(i)));
-    });
-  });
 }

@@ -35,7 +35,7 @@ public:
 
   void storeTo(Tensor &result, int64_t position) const {
     if (isFloat)
-      result.setFloat(position, getReal());
+      semantics::storeComputed(result, position, getReal());
     else
       result.setInt(position, integer);
   }
@@ -107,7 +107,7 @@ void semantics::compute(SoftmaxOp op, ArrayRef<Tensor> operands,
     for (int64_t member : members)
       sum += weigh(member);
     for (int64_t member : members)
-      result.setFloat(start + member, weigh(member) / sum);
+      storeComputed(result, start + member, weigh(member) / sum);
   }
 }
 
@@ -127,4 +127,25 @@ void semantics::compute(PoolOp op, ArrayRef<Tensor> operands, Tensor &result) {
                });
     accumulator.storeTo(result, position++);
   });
+}
+
+void semantics::compute(SortOp op, ArrayRef<Tensor> operands, Tensor &result) {
+  const Tensor &input = operands.front();
+  auto isLess = [&](int64_t i, int64_t j) {
+    if (!input.isFloat())
+      return applyToInts(ElementwiseKind::Less, input.getElementType(),
+                         input.getInt(i), input.getInt(j)) != 0;
+    return !std::isnan(input.getFloat(i)) &&
+           !(input.getFloat(i) >= input.getFloat(j));
+  };
+  int64_t length = input.getShape().back();
+  int64_t count = result.getShape().back();
+  for (int64_t row = 0; row * count < result.size(); ++row) {
+    auto order = llvm::to_vector(llvm::seq(row * length, (row + 1) * length));
+    llvm::stable_sort(order, [&](int64_t i, int64_t j) {
+      return op.getDescending() ? isLess(j, i) : isLess(i, j);
+    });
+    for (int64_t i = 0; i < count; ++i)
+      result.setInt(row * count + i, order[i] - row * length);
+  }
 }

@@ -25,6 +25,8 @@ void compute(ReduceOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(PoolOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(SoftmaxOp op, ArrayRef<Tensor> operands, Tensor &result);
 
+void compute(SortOp op, ArrayRef<Tensor> operands, Tensor &result);
+void compute(IotaOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(FromSizesOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(ReshapeOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(TransposeOp op, ArrayRef<Tensor> operands, Tensor &result);
@@ -38,6 +40,13 @@ void compute(ConcatOp op, ArrayRef<Tensor> operands, Tensor &result);
 double applyToFloats(ElementwiseKind kind, double a, double b);
 int64_t applyToInts(ElementwiseKind kind, ElementType type, int64_t a,
                     int64_t b);
+
+/// Stores a result that is computed in `f32` unless its type is wider.
+inline void storeComputed(Tensor &result, int64_t position, double value) {
+  result.setFloat(position, result.getElementType() == ElementType::F64
+                                ? value
+                                : static_cast<float>(value));
+}
 
 /// Finds, from an element's row-major position, that of its scale or zero
 /// point.

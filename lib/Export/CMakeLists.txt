@@ -1,4 +1,15 @@
 qdialect_library(QDialectExport
+  Activations.cpp
+  Data.cpp
+  Export.cpp
+  Gather.cpp
+  Graph.cpp
+  Pointwise.cpp
+  Quantization.cpp
+  Reduction.cpp
+  Sizes.cpp
   TensorProto.cpp
-  USES QDialectSupport)
+  Windows.cpp
+  Writer.cpp
+  USES QDialectImport)
 target_link_libraries(QDialectExport PRIVATE ONNX::onnx protobuf::libprotobuf)

@@ -1,16 +1,31 @@
 qdialect_library(QDialectImport
+  BlockedMatMulRules.cpp
   ContractionRules.cpp
   DataRules.cpp
+  FinnRules.cpp
+  Formula.cpp
   Import.cpp
+  IntegerCodes.cpp
+  IndexRules.cpp
   Node.cpp
+  NodeOrder.cpp
   OperatorFormRules.cpp
+  PadRules.cpp
+  Parameters.cpp
   PartialEvaluator.cpp
   PointwiseRules.cpp
   Protos.cpp
+  QonnxRules.cpp
   QuantizationRules.cpp
+  QuarkRules.cpp
   ReductionRules.cpp
   ResizeRules.cpp
+  Rules.cpp
+  Schema.cpp
   ShapeRules.cpp
+  SharedExponentRules.cpp
+  TensorReader.cpp
   WindowAttributes.cpp
+  WrappedOperatorRules.cpp
   USES QDialectEvaluator)
 target_link_libraries(QDialectImport PRIVATE ONNX::onnx protobuf::libprotobuf)

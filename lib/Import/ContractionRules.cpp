@@ -8,11 +8,6 @@
 using namespace mlir;
 using namespace mlir::q;
 
-static Type getSumType(GraphBuilder &b, Value factor) {
-  return elementTypeOf(factor).isInteger(8) ? b.getI32Type()
-                                            : elementTypeOf(factor);
-}
-
 FailureOr<Value> q::buildConv(Node &node, Factor x, Factor w, Value bias) {
   Value input = x.values;
   Value weights = w.values;
@@ -26,34 +21,46 @@ FailureOr<Value> q::buildConv(Node &node, Factor x, Factor w, Value bias) {
       !shape.equals(stated))
     return node.error() << "kernel_shape is [" << ArrayRef(stated)
                         << "], but the weights are " << weights.getType();
-  FailureOr<WindowAttributes> window = WindowAttributes::read(node, shape);
+  FailureOr<WindowAttributes> window =
+      WindowAttributes::read(node, input, shape);
   if (failed(window))
     return failure();
 
   GraphBuilder &b = node.builder();
-  Value result =
-      b.build<ConvOp>(getSumType(b, input), input, weights, x.zeroPoint,
-                      w.zeroPoint, window->strides, window->dilations,
-                      window->pads, node.intAttr("group", 1));
+  if (window->hasDynamicPads())
+    input = window->padDynamically(
+        b, input, x.zeroPoint ? x.zeroPoint : b.splat(elementTypeOf(input), 0));
+  Value result = b.build<ConvOp>(getSumType(elementTypeOf(input)), input,
+                                 weights, x.zeroPoint, w.zeroPoint,
+                                 window->strides, window->dilations,
+                                 window->pads, node.intAttr("group", 1));
   if (bias) {
     if (failed(verifyCompatibleShape(shapeOf(bias), shapeOf(weights).front())))
       return node.error()
              << "expected a bias of rank 1, with one value for each of "
              << shapeOf(weights).front() << " filters, got " << bias.getType();
+    bias = b.cast(bias, elementTypeOf(result));
     result = b.elementwise(ElementwiseKind::Add,
                            {result, b.broadcastAlong(bias, 1, result)});
   }
   return result;
 }
 
+/// Rounds the sums of 16-bit floats to their own type.
+static LogicalResult defineRounded(Node &node, FailureOr<Value> sums) {
+  if (failed(sums))
+    return failure();
+  return node.define(node.builder().cast(*sums, elementTypeOf(node.input(0))));
+}
+
 static LogicalResult importConv(Node &node) {
-  return node.defineOrFail(
-      buildConv(node, {node.input(0)}, {node.input(1)}, node.input(2)));
+  return defineRounded(
+      node, buildConv(node, {node.input(0)}, {node.input(1)}, node.input(2)));
 }
 
 static Value multiply(GraphBuilder &b, Factor lhs, Factor rhs) {
-  return b.build<MatMulOp>(getSumType(b, lhs.values), lhs.values, rhs.values,
-                           lhs.zeroPoint, rhs.zeroPoint);
+  return b.build<MatMulOp>(getSumType(elementTypeOf(lhs.values)), lhs.values,
+                           rhs.values, lhs.zeroPoint, rhs.zeroPoint);
 }
 
 FailureOr<Value> q::buildGemmProduct(Node &node, Factor lhs, Factor rhs) {
@@ -81,12 +88,14 @@ static LogicalResult importGemm(Node &node) {
   Value result = scaleBy(*product, node.floatAttr("alpha", 1));
   double beta = node.floatAttr("beta", 1);
   if (!node.input(2) || beta == 0)
-    return node.define(result);
-  FailureOr<Value> addend =
-      node.broadcastTo(scaleBy(node.input(2), beta), node.sizesOf(result));
+    return defineRounded(node, result);
+  FailureOr<Value> addend = node.broadcastTo(
+      scaleBy(b.cast(node.input(2), elementTypeOf(result)), beta),
+      node.sizesOf(result));
   if (failed(addend))
     return failure();
-  return node.define(b.elementwise(ElementwiseKind::Add, {result, *addend}));
+  return defineRounded(node,
+                       b.elementwise(ElementwiseKind::Add, {result, *addend}));
 }
 
 FailureOr<Value> q::buildMatMul(Node &node, Factor left, Factor right) {
@@ -135,11 +144,12 @@ FailureOr<Value> q::buildMatMul(Node &node, Factor left, Factor right) {
 }
 
 static LogicalResult importMatMul(Node &node) {
-  return node.defineOrFail(buildMatMul(node, {node.input(0)}, {node.input(1)}));
+  return defineRounded(node,
+                       buildMatMul(node, {node.input(0)}, {node.input(1)}));
 }
 
 void q::addContractionRules(RuleTable &rules) {
-  rules["Conv"] = importConv;
-  rules["Gemm"] = importGemm;
-  rules["MatMul"] = importMatMul;
+  rules["Conv"] = {importConv, isFloat, "weights of unknown shape"};
+  rules["Gemm"] = {importGemm, isFloat};
+  rules["MatMul"] = {importMatMul, isFloat};
 }

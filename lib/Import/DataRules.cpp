@@ -4,6 +4,8 @@
 
 #include "QDialect/Dialect/IR/Nodes.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
 using namespace mlir;
 using namespace mlir::q;
 
@@ -92,7 +94,7 @@ struct Box {
 static FailureOr<SmallVector<Size>> readSizes(Node &node, size_t input,
                                               StringRef name) {
   if (node.input(input))
-    return node.sizesInput(input);
+    return node.runTimeSizesInput(input);
   return llvm::to_vector_of<Size>(node.intsAttr(name));
 }
 
@@ -100,7 +102,8 @@ static LogicalResult importSplit(Node &node) {
   Value input = node.input(0);
   auto count = static_cast<int64_t>(node.getNumOutputs());
   FailureOr<int64_t> axis = node.axisAttr("axis", 0, rankOf(input));
-  FailureOr<SmallVector<Size>> lengths = readSizes(node, 1, "split");
+  FailureOr<SmallVector<Size>> lengths =
+      node.input(1) ? node.sizesInput(1) : readSizes(node, 1, "split");
   if (failed(axis) || failed(lengths))
     return failure();
   Box box(node.sizesOf(input));
@@ -185,89 +188,55 @@ static LogicalResult importSlice(Node &node) {
   return node.define(box.take(node.builder(), input));
 }
 
-static LogicalResult importGather(Node &node) {
-  GraphBuilder &b = node.builder();
+/// Moves blocks of channels into space or, unless `ToSpace`, back.
+template <bool ToSpace>
+static LogicalResult importBlockMove(Node &node) {
   Value input = node.input(0);
-  Value indices = node.input(1);
-  FailureOr<int64_t> axis = node.axisAttr("axis", 0, rankOf(input));
-  if (failed(axis))
-    return failure();
+  int64_t side = node.intAttr("blocksize", 0);
+  StringRef mode = node.stringAttr("mode", "DCR");
+  if (rankOf(input) != 4 || side < 1 || !llvm::isInt<24>(side))
+    return node.error()
+           << "expected an input of rank 4 and a block size from 1 "
+              "to 2^23 - 1, got "
+           << input.getType() << " and " << side;
+  if (mode != "DCR" && mode != "CRD")
+    return node.error() << "unknown mode '" << mode << "'";
 
-  Size extent = node.sizesOf(input)[*axis];
-  if (std::optional<Tensor> known = getConstant(indices);
-      known && extent.getConstant())
-    for (int64_t index : known->getInts())
-      if (index < -extent.getOr(0) || index >= extent.getOr(0))
-        return node.error() << "index " << index << " is out of range for size "
-                            << extent.getOr(0);
-
-  if (!isConstantWhere(indices, [](double index) { return index >= 0; })) {
-    Value size = b.reshape(
-        b.build<FromSizesOp>(b.getI64Type(), extent.materialize(b)), {});
-    size = b.broadcastAlong(b.cast(size, elementTypeOf(indices)), 0, indices);
-    indices = b.elementwise(
-        ElementwiseKind::Select,
-        {b.elementwise(ElementwiseKind::Less, indices, 0),
-         b.elementwise(ElementwiseKind::Add, {indices, size}), indices});
+  SmallVector<Size> shape = node.sizesOf(input);
+  auto [batch, channels, rows, columns] =
+      std::tuple(shape[0], shape[1], shape[2], shape[3]);
+  for (auto [size, divisor] : {std::pair(&channels, ToSpace ? side * side : 1),
+                               std::pair(&rows, ToSpace ? 1 : side),
+                               std::pair(&columns, ToSpace ? 1 : side)}) {
+    if (failed(node.requireSize(*size % divisor, ShapeRules::Requirement::Equal,
+                                0, "the remainder after whole blocks")))
+      return failure();
+    *size = *size / divisor;
   }
+
+  // The axes of the spatial form, and the order that the deep form has them in.
+  SmallVector<Size> spatial = {batch, channels, rows, side, columns, side};
+  SmallVector<int64_t> order = {0, 3, 5, 1, 2, 4};
+  if (mode == "CRD")
+    order = {0, 1, 3, 5, 2, 4};
+  GraphBuilder &b = node.builder();
+  if (!ToSpace)
+    return node.define(
+        b.reshape(b.transpose(b.reshape(input, spatial), order),
+                  {batch, channels * (side * side), rows, columns}));
+  Value deep = b.reshape(input, applyPermutation(spatial, order));
   return node.define(
-      b.build<GatherOp>(elementTypeOf(input), input, indices, *axis));
-}
-
-static LogicalResult importPad(Node &node) {
-  // PyTorch writes `wrap` before opset 19 has it, so every opset takes all
-  // modes.
-  StringRef modeName = node.stringAttr("mode", "constant");
-  std::optional<PadMode> mode = symbolizePadMode(modeName);
-  if (!mode && modeName != "constant")
-    return node.error() << "unknown mode '" << modeName << "'";
-  GraphBuilder &b = node.builder();
-  Value input = node.input(0);
-  int64_t rank = rankOf(input);
-  FailureOr<SmallVector<int64_t>> pads = node.intsInputOrAttr(1, "pads");
-  FailureOr<SmallVector<int64_t>> axes =
-      node.input(3) ? node.axesInputOrAttr(3, rank) : getOtherAxes({}, rank);
-  FailureOr<Value> value =
-      node.input(2) ? node.scalarInput(2)
-                    : b.splat(elementTypeOf(input), node.floatAttr("value", 0));
-  if (failed(pads) || failed(value) || failed(axes))
-    return failure();
-  if (pads->size() != 2 * axes->size())
-    return node.error() << "expected " << 2 * axes->size() << " pads, got "
-                        << pads->size();
-
-  for (int64_t amount : *pads)
-    if (amount < -kMaxElements || amount > kMaxElements)
-      return node.error() << "a pad of " << amount << " is too large";
-
-  // Negative pads crop first, and the modes then repeat only what is left.
-  Box box(node.sizesOf(input));
-  SmallVector<int64_t> low(rank, 0);
-  SmallVector<int64_t> high(rank, 0);
-  for (auto [i, axis] : llvm::enumerate(*axes)) {
-    int64_t before = (*pads)[i];
-    int64_t after = (*pads)[i + axes->size()];
-    low[axis] = std::max<int64_t>(before, 0);
-    high[axis] = std::max<int64_t>(after, 0);
-    box.offsets[axis] = low[axis] - before;
-    box.sizes[axis] =
-        box.sizes[axis] - (low[axis] - before + high[axis] - after);
-    if (box.sizes[axis].getOr(0) < 0)
-      return node.error() << "pads " << before << " and " << after
-                          << " crop more than all of axis " << axis;
-  }
-  if (llvm::any_of(*pads, [](int64_t amount) { return amount < 0; }))
-    input = box.take(b, input);
-  return node.define(b.pad(input, mode ? nullptr : *value, low, high, mode));
+      b.reshape(b.transpose(deep, invertPermutationVector(order)),
+                {batch, channels, rows * side, columns * side}));
 }
 
 void q::addDataRules(RuleTable &rules) {
   rules["Concat"] = importConcat;
   rules["Constant"] = importConstant;
   rules["ConstantOfShape"] = importConstantOfShape;
-  rules["Gather"] = importGather;
-  rules["Pad"] = importPad;
+  rules["DepthToSpace"] = importBlockMove<true>;
   rules["Slice"] = importSlice;
+  rules["SpaceToDepth"] = importBlockMove<false>;
   rules["Split"] = importSplit;
   rules["Transpose"] = importTranspose;
 }

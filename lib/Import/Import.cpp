@@ -3,10 +3,13 @@
 #include "QDialect/Import/Import.h"
 
 #include "Node.h"
+#include "NodeOrder.h"
 #include "PartialEvaluator.h"
-#include "Protos.h"
 #include "QDialect/Dialect/IR/Nodes.h"
+#include "QDialect/Import/Schema.h"
 #include "QDialect/Support/Error.h"
+#include "QDialect/Support/Marks.h"
+#include "TensorReader.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Verifier.h"
@@ -15,34 +18,8 @@
 using namespace mlir;
 using namespace mlir::q;
 
-/// Before this, broadcasting followed other rules.
-static constexpr int kOldestOpset = 7;
-
-static const RuleTable &getRules() {
-  static const RuleTable rules = [] {
-    RuleTable table;
-    for (auto add : {addContractionRules, addDataRules, addOperatorFormRules,
-                     addPointwiseRules, addQuantizationRules, addReductionRules,
-                     addResizeRules, addShapeRules})
-      add(table);
-    return table;
-  }();
-  return rules;
-}
-
-SmallVector<StringRef> q::getSupportedOperators() {
-  auto names = llvm::to_vector(getRules().keys());
-  llvm::sort(names);
-  return names;
-}
-
-static bool isDefaultDomain(StringRef domain) {
-  return domain.empty() || domain == "ai.onnx";
-}
-
 static std::string getRuleName(const onnx::NodeProto &node) {
-  return isDefaultDomain(node.domain()) ? node.op_type()
-                                        : node.domain() + "." + node.op_type();
+  return getRuleName(node.domain(), node.op_type());
 }
 
 /// Names are optional, so a node without one goes by its first output.
@@ -60,6 +37,11 @@ static llvm::Expected<int> findOpset(const onnx::ModelProto &model) {
                        kOldestOpset, getNewestOpset(), opset.version());
     return static_cast<int>(opset.version());
   }
+  if (!model.opset_import().empty() &&
+      llvm::none_of(model.graph().node(), [](const onnx::NodeProto &node) {
+        return isDefaultDomain(node.domain());
+      }))
+    return getNewestOpset();
   return makeError("the model names no opset; it may be truncated");
 }
 
@@ -81,14 +63,39 @@ static llvm::Error checkOperators(const onnx::GraphProto &graph) {
   return errors;
 }
 
+/// The name of each axis, or "". Some exporters write "?" for none.
+static SmallVector<StringRef> getAxisNames(const onnx::ValueInfoProto &value) {
+  return llvm::map_to_vector(
+      value.type().tensor_type().shape().dim(), [](const auto &dim) {
+        return dim.dim_param() == "?" ? "" : StringRef(dim.dim_param());
+      });
+}
+
+/// Whether `value` is a scalar float32 constant, repeated and rearranged.
+static bool isFloat32Fill(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (!op || !op->hasTrait<MovesData>() || !elementTypeOf(value).isF32())
+    return false;
+  while (op && op->hasTrait<MovesData>())
+    op = (value = op->getOperand(0)).getDefiningOp();
+  return isa_and_present<ConstantOp>(op) && rankOf(value) == 0;
+}
+
 namespace {
 class GraphImporter {
 public:
-  GraphImporter(const onnx::GraphProto &graph, int opset, StringRef path,
+  GraphImporter(const onnx::ModelProto &model, int opset, StringRef path,
                 func::FuncOp function)
-      : graph(graph), function(function),
+      : graph(model.graph()), function(function),
         b(function.getLoc(), function.getContext()), sizes(b), contents(b),
-        tensors(path), state{b, sizes, contents, tensors, getRules(), opset} {
+        tensors(path), state{b,
+                             sizes,
+                             contents,
+                             tensors,
+                             getRules(),
+                             opset,
+                             model.producer_name(),
+                             model.producer_version()} {
     b.setInsertionPointToEnd(function.addEntryBlock());
   }
 
@@ -98,7 +105,9 @@ private:
   llvm::Error addInput(const onnx::ValueInfoProto &input);
   void nameAxis(BlockArgument argument, int64_t axis, StringRef name);
   llvm::Error addNode(const onnx::NodeProto &proto);
-  llvm::Error applyRule(Node &node, Rule rule);
+  llvm::Error checkInputs(const onnx::NodeProto &proto, const Rule &rule,
+                          MutableArrayRef<Value> inputs);
+  llvm::Error applyRule(Node &node, const Rule &rule);
   LogicalResult verifyAndTrack(Operation *op);
   llvm::Expected<Value> lookUp(StringRef name);
   llvm::Error define(StringRef name, Value value);
@@ -117,6 +126,7 @@ private:
   llvm::StringMap<NodeId> missingOutputs;
   llvm::StringMap<Size> namedSizes;
   SmallVector<DictionaryAttr> argumentAttrs;
+  bool hasWarnedOfBFloat16 = false;
 };
 } // namespace
 
@@ -135,16 +145,13 @@ llvm::Expected<Value> GraphImporter::lookUp(StringRef name) {
   // Initializers are read on first use, so unused ones may be of any type.
   const onnx::TensorProto *initializer = initializers.lookup(name);
   if (!initializer)
-    return makeError("'{0}' is not defined by an input, an initializer or an "
-                     "earlier node",
+    return makeError("'{0}' is not defined by an input, an initializer or a "
+                     "node, or depends on itself",
                      name);
   llvm::Expected<Tensor> tensor = tensors.read(*initializer);
   if (!tensor)
     return addSubject("initializer '" + name + "'", tensor.takeError());
-  // Only some characters may be in a resource's key.
-  std::string key = "_" + name.str();
-  std::ranges::replace_if(key, std::not_fn(llvm::isAlnum), '_');
-  ElementsAttr value = tensor->toAttr(b.getContext(), key);
+  ElementsAttr value = tensor->toAttr(b.getContext(), name);
   return values[name] = ConstantOp::create(
              b, NameLoc::get(b.getStringAttr(name)), value.getType(), value);
 }
@@ -172,14 +179,12 @@ llvm::Error GraphImporter::addInput(const onnx::ValueInfoProto &input) {
 
   SmallVector<int64_t> shape;
   SmallVector<int64_t> knownSizes;
-  SmallVector<StringRef> axisNames;
+  SmallVector<StringRef> axisNames = getAxisNames(input);
   for (const auto &dim : declared.shape().dim()) {
-    // Some exporters write an unknown size as -1, or name it "?".
+    // Some exporters write an unknown size as -1.
     bool isKnown = dim.has_dim_value() && dim.dim_value() >= 0;
     shape.push_back(isKnown ? dim.dim_value() : ShapedType::kDynamic);
     knownSizes.push_back(isKnown ? dim.dim_value() : 1);
-    axisNames.push_back(dim.dim_param() == "?" ? ""
-                                               : StringRef(dim.dim_param()));
   }
   if (!countElements(knownSizes))
     return makeError("{0} is too large", describeTensor(*type, shape));
@@ -197,6 +202,7 @@ llvm::Error GraphImporter::addInput(const onnx::ValueInfoProto &input) {
     nameAxis(argument, static_cast<int64_t>(axis), name);
   }
   argumentAttrs.push_back(attrs.getDictionary(b.getContext()));
+  contents.visit(argument);
   return define(input.name(), argument);
 }
 
@@ -211,38 +217,81 @@ LogicalResult GraphImporter::verifyAndTrack(Operation *op) {
   return success();
 }
 
-llvm::Error GraphImporter::applyRule(Node &node, Rule rule) {
+llvm::Error GraphImporter::applyRule(Node &node, const Rule &rule) {
   ErrorCollector errors(b.getContext());
   Block &block = function.front();
   Operation *previous = block.empty() ? nullptr : &block.back();
-  if (failed(rule(node)) || failed(node.checkAttrsWereRead()))
+  if (failed(rule.import(node)) || failed(node.checkAttrsWereRead()))
     return errors.take();
   auto first = previous ? std::next(previous->getIterator()) : block.begin();
-  for (Operation &op : llvm::make_range(first, block.end()))
+  for (Operation &op : llvm::make_range(first, block.end())) {
+    if (rule.isQuantizer && isa<ElementwiseOp, CastOp, ReduceOp, PoolOp>(op))
+      op.setAttr(kQuantizerAttr, b.getUnitAttr());
     if (failed(verifyAndTrack(&op)))
       return errors.take();
+  }
   return llvm::Error::success();
+}
+
+llvm::Error GraphImporter::checkInputs(const onnx::NodeProto &proto,
+                                       const Rule &rule,
+                                       MutableArrayRef<Value> inputs) {
+  auto types = llvm::map_to_vector(inputs, [](Value input) {
+    return input ? elementTypeOf(input) : Type();
+  });
+  // libonnx describes no other domain, so their rules check for themselves.
+  llvm::Error error = isDefaultDomain(proto.domain())
+                          ? checkAgainstSchema(proto, state.opset, types)
+                          : llvm::Error::success();
+
+  // Converters that turn each float32 initializer into bfloat16 leave the opset
+  // and ConstantOfShape as they were.
+  Type bfloat16 = b.getBF16Type();
+  if (error && llvm::is_contained(types, bfloat16) &&
+      !StringRef(proto.op_type()).ends_with_insensitive("quantizelinear")) {
+    SmallVector<Type> before;
+    for (auto [input, type] : llvm::zip(inputs, types)) {
+      if (type && type.isF32() && !isFloat32Fill(input))
+        return error;
+      before.push_back(type == bfloat16 ? b.getF32Type() : type);
+    }
+    if (errorToBool(checkAgainstSchema(proto, state.opset, before)))
+      return error;
+    std::string problem =
+        toString(std::exchange(error, llvm::Error::success()));
+    if (!std::exchange(hasWarnedOfBFloat16, true))
+      b.emitWarning() << problem << "; taking bfloat16 wherever float may be";
+    for (Value &input : inputs) {
+      if (input && isFloat32Fill(input)) {
+        input = b.cast(input, bfloat16);
+        (void)verifyAndTrack(input.getDefiningOp());
+      }
+    }
+  }
+  Type data = rule.dataInput < types.size() ? types[rule.dataInput] : nullptr;
+  if (!error && data && !rule.takes(data))
+    return makeError("an input of {0} is not supported",
+                     getOnnxName(*toElementType(data)));
+  return error;
 }
 
 llvm::Error GraphImporter::addNode(const onnx::NodeProto &proto) {
   SmallVector<Value> inputs;
-  SmallVector<Type> types;
   for (const std::string &name : proto.input()) {
     llvm::Expected<Value> value = name.empty() ? Value() : lookUp(name);
     if (!value)
       return value.takeError();
     inputs.push_back(*value);
-    types.push_back(*value ? elementTypeOf(*value) : Type());
   }
-  // libonnx describes no other domain, so their rules check for themselves.
-  if (isDefaultDomain(proto.domain()))
-    if (llvm::Error error = checkAgainstSchema(proto, state.opset, types))
-      return error;
 
   b.setLoc(identify(proto).getLocation(b.getContext()));
-  Node node(proto, inputs, state);
-  if (llvm::Error error = applyRule(node, getRules().at(getRuleName(proto))))
+  const Rule &rule = getRules().at(getRuleName(proto));
+  if (llvm::Error error = checkInputs(proto, rule, inputs))
     return error;
+  Node node(proto, inputs, state);
+  if (llvm::Error error = applyRule(node, rule))
+    return error;
+
   for (auto [i, name] : llvm::enumerate(proto.output())) {
     // An output that the rule lacks is a problem only if something reads it.
     if (i >= node.getOutputs().size())
@@ -263,8 +312,13 @@ llvm::Error GraphImporter::addOutputs() {
     if (!value)
       return addSubject("output '" + output.name() + "'", value.takeError());
     results.push_back(*value);
-    resultAttrs.push_back(b.getDictionaryAttr(
-        b.getNamedAttr(kNameAttr, b.getStringAttr(output.name()))));
+    NamedAttrList attrs;
+    attrs.set(kNameAttr, b.getStringAttr(output.name()));
+    if (SmallVector<StringRef> names = getAxisNames(output);
+        std::ssize(names) == rankOf(*value) &&
+        !llvm::all_of(names, std::mem_fn(&StringRef::empty)))
+      attrs.set(kAxisNamesAttr, b.getStrArrayAttr(names));
+    resultAttrs.push_back(attrs.getDictionary(b.getContext()));
   }
   if (results.empty())
     return makeError("the graph has no outputs");
@@ -285,9 +339,9 @@ llvm::Error GraphImporter::run() {
     if (!initializers.contains(input.name()))
       if (llvm::Error error = addInput(input))
         return addSubject("input '" + input.name() + "'", std::move(error));
-  for (const onnx::NodeProto &node : graph.node())
-    if (llvm::Error error = addNode(node))
-      return addSubject(identify(node).describe(), std::move(error));
+  for (const onnx::NodeProto *node : orderNodes(graph))
+    if (llvm::Error error = addNode(*node))
+      return addSubject(identify(*node).describe(), std::move(error));
   if (llvm::Error error = addOutputs())
     return error;
   eraseUnusedOps(function);
@@ -309,12 +363,18 @@ q::importOnnx(llvm::MemoryBufferRef file, MLIRContext *context,
   context->loadDialect<QDialect, cf::ControlFlowDialect, func::FuncDialect>();
   OpBuilder b(context);
   OwningOpRef<ModuleOp> module = ModuleOp::create(b.getUnknownLoc());
+  NamedAttrList metadata;
+  for (const onnx::StringStringEntryProto &entry : model.metadata_props())
+    if (!entry.key().empty())
+      metadata.set(entry.key(), b.getStringAttr(entry.value()));
+  if (!metadata.empty())
+    (*module)->setAttr(kMetadataAttr, metadata.getDictionary(context));
   b.setInsertionPointToEnd(module->getBody());
   auto function = b.create<func::FuncOp>(b.getUnknownLoc(), "main",
                                          b.getFunctionType({}, {}));
-  if (llvm::Error error = GraphImporter(model.graph(), *opset,
-                                        file.getBufferIdentifier(), function)
-                              .run())
+  if (llvm::Error error =
+          GraphImporter(model, *opset, file.getBufferIdentifier(), function)
+              .run())
     return error;
   if (nodes)
     for (const onnx::NodeProto &node : model.graph().node())

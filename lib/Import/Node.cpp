@@ -3,7 +3,9 @@
 #include "Node.h"
 
 #include "PartialEvaluator.h"
-#include "Protos.h"
+#include "QDialect/Dialect/IR/Nodes.h"
+#include "QDialect/Import/Schema.h"
+#include "TensorReader.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -14,19 +16,35 @@ Node::Node(const onnx::NodeProto &proto, ArrayRef<Value> inputs,
            GraphState &graph)
     : proto(proto), values(inputs), graph(graph) {}
 
+bool Node::isProducedBy(StringRef producer, llvm::VersionTuple version) const {
+  // What follows the numbers, as in "0.12.post1", is left out.
+  StringRef numbers = graph.producerVersion.take_while(
+      [](char c) { return llvm::isDigit(c) || c == '.'; });
+  llvm::VersionTuple actual;
+  return graph.producer == producer && !actual.tryParse(numbers.rtrim('.')) &&
+         actual >= version;
+}
+
 //===----------------------------------------------------------------------===//
 // Inputs
 //===----------------------------------------------------------------------===//
 
-/// The letter with which `checkInputs` asks for this type, if there is one.
-static char getLetter(Type type) {
-  if (type.isInteger(8))
-    return 'b';
-  if (type.isInteger(1))
-    return 'c';
-  if (type.isF32())
-    return 'f';
-  return type.isSignlessInteger(32) ? 'i' : '\0';
+/// Whether `checkInputs` takes this type for this letter.
+static bool isOfKind(Type type, char letter) {
+  switch (letter) {
+  case 'b':
+    return type.isInteger(8);
+  case 'c':
+    return type.isInteger(1);
+  case 'f':
+    return type.isF32();
+  case 'i':
+    return type.isSignlessInteger(32);
+  case 'r':
+    return isa<Float16Type, BFloat16Type, Float32Type>(type);
+  default:
+    return true;
+  }
 }
 
 SmallVector<Size> Node::sizesOf(Value tensor) const {
@@ -46,23 +64,52 @@ LogicalResult Node::checkInputs(StringRef letters) const {
     if (!input(i) && !llvm::isUpper(letter))
       return error() << "input " << i << " is missing";
     Type type = input(i) ? elementTypeOf(input(i)) : Type();
-    char kind = llvm::toLower(letter);
-    if (type && kind != 'a' && kind != getLetter(type))
+    if (type && !isOfKind(type, llvm::toLower(letter)))
       return error() << "input " << i << " cannot be " << type;
   }
   return success();
 }
 
+std::optional<Tensor> Node::lookUpConstant(Value value) const {
+  return graph.contents.getConstant(value);
+}
+
 FailureOr<Tensor> Node::constantInput(size_t i) const {
-  if (std::optional<Tensor> tensor = graph.contents.getConstant(input(i)))
+  if (std::optional<Tensor> tensor = lookUpConstant(input(i)))
     return *tensor;
   return reportUnknownInput(i);
 }
 
 FailureOr<SmallVector<Size>> Node::sizesInput(size_t i) const {
+  std::optional<SmallVector<Size>> sizes = graph.contents.getElements(input(i));
+  if (!sizes || graph.contents.dependsOnInputValues(input(i)))
+    return reportUnknownInput(i);
+  return *sizes;
+}
+
+FailureOr<SmallVector<Size>> Node::runTimeSizesInput(size_t i) const {
   if (auto sizes = graph.contents.getElements(input(i)))
     return *sizes;
-  return reportUnknownInput(i);
+  return error() << "input '" << proto.input(static_cast<int>(i))
+                 << "' must follow from constants, sizes and small integer "
+                    "inputs of the model";
+}
+
+LogicalResult Node::requireSize(Size actual,
+                                ShapeRules::Requirement::Relation relation,
+                                Size bound, const Twine &subject) const {
+  if (actual == bound)
+    return success();
+  if (!actual.getConstant() || !bound.getConstant()) {
+    builder().checkSizes(actual, relation, bound,
+                         describeLocation(builder().getLoc()) +
+                             ": the inputs do not suit " + subject);
+    return success();
+  }
+  ShapeRules::Requirement requirement{{}, relation, {}, subject.str()};
+  if (requirement.holds(actual.getOr(0), bound.getOr(0)))
+    return success();
+  return error() << requirement.explain(actual.getOr(0), bound.getOr(0));
 }
 
 FailureOr<SmallVector<int64_t>> Node::intsInputOrAttr(size_t i,
@@ -113,6 +160,8 @@ bool Node::hasAttr(StringRef name) const { return lookUpAttr(name); }
 int64_t Node::intAttr(StringRef name, int64_t fallback) {
   const onnx::AttributeProto *attribute =
       readAttr(name, onnx::AttributeProto::INT);
+  if (auto given = defaults.find(name); given != defaults.end())
+    fallback = given->second;
   return attribute ? attribute->i() : fallback;
 }
 
@@ -156,6 +205,15 @@ FailureOr<Type> Node::typeAttr(StringRef name) {
   if (!type)
     return error() << name << ": " << toString(type.takeError());
   return toMLIRType(*type, builder().getContext());
+}
+
+FailureOr<Type> Node::resultTypeAttr(StringRef name) {
+  FailureOr<Type> type = typeAttr(name);
+  std::optional<Schema> schema = Schema::find(proto.op_type(), opset());
+  if (failed(type) || !schema || schema->allowsResult(*toElementType(*type)))
+    return type;
+  return error() << name << " cannot be " << getOnnxName(*toElementType(*type))
+                 << " in opset " << opset();
 }
 
 FailureOr<int64_t> Node::axisAttr(StringRef name, int64_t fallback,
@@ -265,9 +323,23 @@ FailureOr<Value> Node::importAs(StringRef name, ArrayRef<Value> inputs,
                                 int opset) {
   llvm::SaveAndRestore ownInputs(values, inputs);
   llvm::SaveAndRestore ownOpset(graph.opset, opset);
-  if (failed(graph.rules.at(name)(*this)))
+  if (failed(graph.rules.at(name).import(*this)))
     return failure();
   return outputs.front();
+}
+
+LogicalResult Node::importInFloat32(ImportFunction rule) {
+  GraphBuilder &b = builder();
+  Type type = elementTypeOf(input(0));
+  auto widened = llvm::map_to_vector(values, [&](Value value) {
+    return value && isNarrowFloat(elementTypeOf(value))
+               ? b.cast(value, b.getF32Type())
+               : value;
+  });
+  llvm::SaveAndRestore ownInputs(values, ArrayRef(widened));
+  if (failed(rule(*this)))
+    return failure();
+  return define(b.cast(outputs.front(), type));
 }
 
 size_t Node::getNumOutputs() const { return proto.output_size(); }

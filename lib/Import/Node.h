@@ -4,8 +4,9 @@
 #define QDIALECT_LIB_IMPORT_NODE_H
 
 #include "QDialect/Dialect/IR/Builder.h"
-#include "llvm/ADT/StringMap.h"
+#include "Rules.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/VersionTuple.h"
 
 namespace onnx {
 class AttributeProto;
@@ -14,14 +15,8 @@ class NodeProto;
 
 namespace mlir::q {
 
-class Node;
 class PartialEvaluator;
 class TensorReader;
-
-/// One function imports every version of an operator.
-using Rule = LogicalResult (*)(Node &);
-/// By operator, after "domain." for any domain but the default.
-using RuleTable = llvm::StringMap<Rule>;
 
 /// What the nodes of one graph share.
 struct GraphState {
@@ -31,6 +26,9 @@ struct GraphState {
   TensorReader &tensors;
   const RuleTable &rules;
   int opset;
+  /// The tool that wrote the model, and its version.
+  StringRef producer;
+  StringRef producerVersion;
 };
 
 /// One ONNX node. In the default domain its schema has been checked: required
@@ -42,6 +40,8 @@ public:
   Node(const onnx::NodeProto &proto, ArrayRef<Value> inputs, GraphState &graph);
 
   int opset() const { return graph.opset; }
+  /// Whether release `version` or a later one of this tool wrote the model.
+  bool isProducedBy(StringRef producer, llvm::VersionTuple version) const;
   GraphBuilder &builder() const { return graph.builder; }
   InFlightDiagnostic error() const { return graph.builder.emitError(); }
 
@@ -53,13 +53,23 @@ public:
   SmallVector<Size> sizesOf(Value tensor) const;
 
   /// Stands in for a schema. Has a letter for each input: `b` for 8-bit
-  /// integers, `f` for float32, `i` for int32, `c` for bool, `a` for any. A
-  /// capital marks an optional input.
+  /// integers, `f` for float32, `r` for floats of 16 or 32 bits, `i` for int32,
+  /// `c` for bool, `a` for any. A capital marks an optional input.
   LogicalResult checkInputs(StringRef letters) const;
   /// The contents of an input, which must be known now.
   FailureOr<Tensor> constantInput(size_t i) const;
   /// Likewise for an input that may depend on the sizes of other tensors.
   FailureOr<SmallVector<Size>> sizesInput(size_t i) const;
+  /// Likewise for one that may also depend on the values of the model's inputs,
+  /// so that its entries may be any numbers at all.
+  FailureOr<SmallVector<Size>> runTimeSizesInput(size_t i) const;
+  /// Fails now if the sizes are known not to be so related, and else at run
+  /// time.
+  LogicalResult requireSize(Size actual,
+                            ShapeRules::Requirement::Relation relation,
+                            Size bound, const Twine &subject) const;
+  /// The contents of a value that is known now.
+  std::optional<Tensor> lookUpConstant(Value value) const;
   /// A list that older opsets give as an attribute. Empty if it is absent.
   FailureOr<SmallVector<int64_t>> intsInputOrAttr(size_t i, StringRef name);
   /// Likewise for axes of a tensor of `rank`, which are then normalized.
@@ -80,9 +90,13 @@ public:
   SmallVector<double> floatsAttr(StringRef name);
   FailureOr<Tensor> tensorAttr(StringRef name);
   FailureOr<Type> typeAttr(StringRef name);
+  /// Likewise for the result's type, which the opset must allow.
+  FailureOr<Type> resultTypeAttr(StringRef name);
   FailureOr<int64_t> axisAttr(StringRef name, int64_t fallback, int64_t rank);
   /// Fails unless the attribute is absent or is `value`.
   LogicalResult requireIntAttr(StringRef name, int64_t value);
+  /// Overrides the fallback of a rule that `importAs` borrows.
+  void setDefault(StringRef name, int64_t value) { defaults[name] = value; }
   /// Declares that the attributes cannot affect the result.
   void ignoreAttrs(ArrayRef<StringRef> names) { read.insert_range(names); }
 
@@ -97,6 +111,10 @@ public:
 
   /// Imports this node as the operator `name` of `opset` with other inputs.
   FailureOr<Value> importAs(StringRef name, ArrayRef<Value> inputs, int opset);
+
+  /// Applies `rule` with 16-bit float inputs widened, and rounds its output
+  /// once.
+  LogicalResult importInFloat32(ImportFunction rule);
 
   size_t getNumOutputs() const;
   LogicalResult define(ValueRange results);
@@ -117,17 +135,9 @@ private:
   ArrayRef<Value> values;
   GraphState &graph;
   llvm::StringSet<> read;
+  llvm::StringMap<int64_t> defaults;
   SmallVector<Value, 1> outputs;
 };
-
-void addContractionRules(RuleTable &rules);
-void addDataRules(RuleTable &rules);
-void addOperatorFormRules(RuleTable &rules);
-void addPointwiseRules(RuleTable &rules);
-void addQuantizationRules(RuleTable &rules);
-void addReductionRules(RuleTable &rules);
-void addResizeRules(RuleTable &rules);
-void addShapeRules(RuleTable &rules);
 
 } // namespace mlir::q
 

@@ -1,63 +1,26 @@
-//===- OperatorFormRules.cpp - Operators that take stored integers --------===//
+//===- OperatorFormRules.cpp - Contractions on integers -------------------===//
 
 #include "Contractions.h"
+#include "Formula.h"
+#include "Parameters.h"
 
 using namespace mlir;
 using namespace mlir::q;
-
-/// Where another domain's operator borrows a rule, it means the newest form.
-static constexpr int kBorrowedOpset = 21;
-
-//===----------------------------------------------------------------------===//
-// Parameters and layouts
-//===----------------------------------------------------------------------===//
-
-/// Makes a one-element parameter a scalar, and leaves any other, or none,
-/// alone.
-static Value simplify(Node &node, Value parameter) {
-  return parameter && Node::isPerTensor(parameter)
-             ? node.builder().reshape(parameter, {})
-             : parameter;
-}
 
 static Factor readFactor(Node &node, size_t values, size_t zeroPoint) {
   return {node.input(values), simplify(node, node.input(zeroPoint))};
 }
 
-/// Fails unless each of these inputs that is there has at most `rank` axes.
-static LogicalResult requireRank(Node &node, ArrayRef<size_t> inputs,
-                                 int64_t rank) {
-  for (size_t i : inputs)
-    if (Value value = node.input(i);
-        value && !Node::isPerTensor(value) && rankOf(value) > rank)
-      return node.error() << "expected input " << i << " to be a scalar"
-                          << (rank ? " or a vector" : "") << ", got "
-                          << value.getType();
-  return success();
-}
-
+/// Combines two scales in `f32`.
 static FailureOr<Value> combine(Node &node, ElementwiseKind kind, Value a,
                                 Value b) {
-  FailureOr<SmallVector<Value>> operands = node.broadcastTogether({a, b});
+  Type f32 = node.builder().getF32Type();
+  FailureOr<SmallVector<Value>> operands = node.broadcastTogether(
+      {node.builder().cast(a, f32), node.builder().cast(b, f32)});
   if (failed(operands))
     return failure();
   return node.builder().elementwise(kind, *operands);
 }
-
-/// Moves axis 1 last or, if `toFirst`, back, for a node that has
-/// `channels_last`.
-static Value changeLayout(Node &node, Value tensor, bool toFirst) {
-  if (!node.intAttr("channels_last", 0) || rankOf(tensor) < 3)
-    return tensor;
-  SmallVector<int64_t> order = getOtherAxes({}, rankOf(tensor));
-  std::rotate(order.begin() + 1, toFirst ? order.end() - 1 : order.begin() + 2,
-              order.end());
-  return node.builder().transpose(tensor, order);
-}
-
-//===----------------------------------------------------------------------===//
-// Contractions
-//===----------------------------------------------------------------------===//
 
 /// Applies a scale that is a scalar or lies along `axis` to integer sums.
 template <typename OpTy>
@@ -149,9 +112,39 @@ static LogicalResult importMatMulInteger(Node &node) {
                        readFactor(node, 1, 3)));
 }
 
+/// QLinearMatMul where a factor or the result is a float8, by its definition.
+static LogicalResult importFloatQLinearMatMul(Node &node) {
+  GraphBuilder &b = node.builder();
+  SmallVector<Factor> factors;
+  for (size_t first : {0, 3}) {
+    auto read = [&](size_t i) {
+      return Term(node, b.cast(first == 0 ? readRowParameter(node, i)
+                                          : simplify(node, node.input(i)),
+                               b.getF32Type()));
+    };
+    Term stored(node, b.cast(node.input(first), b.getF32Type()));
+    Term scale = read(first + 1);
+    Term zeroPoint = read(first + 2);
+    if (failed(checkBroadcastsTo(stored, {scale, zeroPoint})))
+      return failure();
+    factors.push_back({(stored - zeroPoint) * scale});
+  }
+  FailureOr<Value> product = buildMatMul(node, factors[0], factors[1]);
+  if (failed(product))
+    return failure();
+  return node.defineOrFail(node.importAs(
+      "QuantizeLinear",
+      {*product, b.cast(node.input(6), b.getF32Type()), node.input(7)},
+      kBorrowedOpset));
+}
+
 static LogicalResult importQLinearMatMul(Node &node) {
   if (failed(requireRank(node, {6, 7}, 0)))
     return failure();
+  if (llvm::any_of(ArrayRef{0, 3, 7}, [&](size_t i) {
+        return isa<FloatType>(elementTypeOf(node.input(i)));
+      }))
+    return importFloatQLinearMatMul(node);
   FailureOr<Value> sums = multiplyIntegers(
       node, {node.input(0), readRowParameter(node, 2)}, readFactor(node, 3, 5));
   if (failed(sums))
@@ -197,84 +190,45 @@ static LogicalResult importQGemm(Node &node) {
       node, *sums, scale, b.splat(b.getI32Type(), 0), 1, b.getF32Type()));
 }
 
-//===----------------------------------------------------------------------===//
-// Float operators between a dequantize and a quantize
-//===----------------------------------------------------------------------===//
-
-/// Converts `tensor`, whose scale is input `scale`, with the zero point next.
-template <typename OpTy>
-static Value convertWith(Node &node, Value tensor, size_t scale,
-                         Type storedType) {
+/// `(a - a_zp) * (b - b_zp) * a_scale * b_scale + bias`, from these inputs.
+static LogicalResult defineScaledProduct(Node &node, Factor lhs, Value lhsScale,
+                                         Factor rhs, Value rhsScale,
+                                         Value bias) {
+  FailureOr<Value> sums = multiplyIntegers(node, lhs, rhs);
+  if (failed(sums))
+    return failure();
   GraphBuilder &b = node.builder();
-  Value zeroPoint = simplify(node, node.input(scale + 1));
-  if (!zeroPoint)
-    zeroPoint = b.splat(storedType, 0);
-  Type type = std::is_same_v<OpTy, QuantizeOp> ? elementTypeOf(zeroPoint)
-                                               : b.getF32Type();
-  return b.build<OpTy>(type, tensor, simplify(node, node.input(scale)),
-                       zeroPoint, nullptr);
-}
-
-/// quantize(`name`(dequantize(...))). In `letters`, as for `Node::checkInputs`,
-/// a stored input is followed by its scale; the scale after none is the
-/// output's.
-static LogicalResult importBetweenConversions(Node &node, StringRef name,
-                                              StringRef letters,
-                                              int opset = kBorrowedOpset) {
-  if (failed(node.checkInputs(letters)))
+  auto widen = [&](Value value) {
+    return Term(node, b.cast(value, b.getF32Type()));
+  };
+  Term result = widen(*sums);
+  Term first = widen(lhsScale);
+  Term second = widen(rhsScale);
+  Term offset = bias ? widen(bias) : result;
+  if (failed(checkBroadcastsTo(result, {first, second, offset})))
     return failure();
-  SmallVector<Value> inputs;
-  Type storedType;
-  size_t outputScale = 0;
-  for (size_t i = 0; i < letters.size();) {
-    if (letters[i] == 'c') {
-      inputs.push_back(node.input(i++));
-      continue;
-    }
-    size_t scale = letters[i] == 'b' ? i + 1 : i;
-    if (failed(requireRank(node, {scale, scale + 1}, 0)))
-      return failure();
-    if (scale == i) {
-      outputScale = scale;
-    } else {
-      storedType = elementTypeOf(node.input(i));
-      Value stored = changeLayout(node, node.input(i), /*toFirst=*/true);
-      inputs.push_back(
-          convertWith<DequantizeOp>(node, stored, scale, storedType));
-    }
-    i = scale + 2;
-  }
-  FailureOr<Value> real = node.importAs(name, inputs, opset);
-  if (failed(real))
+  result = result * (first * second);
+  return node.define(
+      b.cast(bias ? result + offset : result, elementTypeOf(rhsScale)));
+}
+
+static LogicalResult importMatMulIntegerToFloat(Node &node) {
+  if (failed(node.checkInputs("bbrrBBR")))
     return failure();
-  return node.define(changeLayout(
-      node, convertWith<QuantizeOp>(node, *real, outputScale, storedType),
-      /*toFirst=*/false));
+  return defineScaledProduct(
+      node, readFactor(node, 0, 4), simplify(node, node.input(2)),
+      readFactor(node, 1, 5), simplify(node, node.input(3)), node.input(6));
 }
 
-static LogicalResult importQLinearConcat(Node &node) {
-  if (!node.hasAttr("axis"))
-    return node.error() << "expected an axis";
-  std::string letters = "fbbfb";
-  while (letters.size() < node.inputs().size())
-    letters += "bfb";
-  return importBetweenConversions(node, "Concat", letters);
-}
-
-static LogicalResult importQLinearSoftmax(Node &node) {
-  if (!node.hasAttr("opset"))
-    return node.error() << "expected an opset";
-  // Unlike Softmax's own, the default axis is the last in every opset, where
-  // the two forms agree.
-  bool isOld = node.intAttr("opset", 0) < 13 && node.hasAttr("axis");
-  return importBetweenConversions(node, "Softmax", "bfBfb",
-                                  isOld ? 11 : kBorrowedOpset);
-}
-
-static LogicalResult importAsStandard(Node &node, StringRef name) {
-  if (failed(node.checkInputs("afA")))
+static LogicalResult importDynamicQuantizeMatMul(Node &node) {
+  if (failed(node.checkInputs("fbfBF")) ||
+      failed(node.importAs("DynamicQuantizeLinear", node.input(0),
+                           kBorrowedOpset)))
     return failure();
-  return node.defineOrFail(node.importAs(name, node.inputs(), kBorrowedOpset));
+  SmallVector<Value> quantized(node.getOutputs());
+  return defineScaledProduct(node, {quantized[0], quantized[2]}, quantized[1],
+                             readFactor(node, 1, 3),
+                             simplify(node, node.input(2)), node.input(4));
 }
 
 void q::addOperatorFormRules(RuleTable &rules) {
@@ -282,37 +236,10 @@ void q::addOperatorFormRules(RuleTable &rules) {
   rules["MatMulInteger"] = importMatMulInteger;
   rules["QLinearConv"] = importQLinearConv;
   rules["QLinearMatMul"] = importQLinearMatMul;
-
-  auto add = [&](StringRef name, Rule rule) {
-    rules[("com.microsoft." + name).str()] = rule;
-  };
-  add("DequantizeLinear",
-      [](Node &node) { return importAsStandard(node, "DequantizeLinear"); });
-  add("QuantizeLinear",
-      [](Node &node) { return importAsStandard(node, "QuantizeLinear"); });
-  add("QGemm", importQGemm);
-  add("QLinearAdd", [](Node &node) {
-    return importBetweenConversions(node, "Add", "bfBbfBfB");
-  });
-  add("QLinearAveragePool", [](Node &node) {
-    return importBetweenConversions(node, "AveragePool", "bfBfB");
-  });
-  add("QLinearConcat", importQLinearConcat);
-  add("QLinearConv", importQLinearConv);
-  add("QLinearGlobalAveragePool", [](Node &node) {
-    return importBetweenConversions(node, "GlobalAveragePool", "bfbfb");
-  });
-  add("QLinearLeakyRelu", [](Node &node) {
-    return importBetweenConversions(node, "LeakyRelu", "bfBfB");
-  });
-  add("QLinearMul", [](Node &node) {
-    return importBetweenConversions(node, "Mul", "bfBbfBfB");
-  });
-  add("QLinearSigmoid", [](Node &node) {
-    return importBetweenConversions(node, "Sigmoid", "bfBfB");
-  });
-  add("QLinearSoftmax", importQLinearSoftmax);
-  add("QLinearWhere", [](Node &node) {
-    return importBetweenConversions(node, "Where", "cbfbbfbfb");
-  });
+  rules["com.microsoft.DynamicQuantizeMatMul"] = {importDynamicQuantizeMatMul,
+                                                  isFloat32};
+  rules["com.microsoft.MatMulIntegerToFloat"] = {importMatMulIntegerToFloat,
+                                                 isByte};
+  rules["com.microsoft.QGemm"] = {importQGemm, isByte};
+  rules["com.microsoft.QLinearConv"] = {importQLinearConv, isByte};
 }

@@ -1,6 +1,6 @@
 //===- PointwiseRules.cpp - Arithmetic and activations --------------------===//
 
-#include "Node.h"
+#include "Formula.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -16,6 +16,12 @@ static LogicalResult importDirect(Node &node) {
   return node.define(node.builder().elementwise(Kind, *inputs));
 }
 
+/// An operator of several steps, between which 16-bit floats must not round.
+template <ImportFunction Import>
+static LogicalResult inFloat32(Node &node) {
+  return node.importInFloat32(Import);
+}
+
 /// An operator that combines any number of inputs, from left to right.
 template <ElementwiseKind Kind>
 static LogicalResult importVariadic(Node &node) {
@@ -28,21 +34,56 @@ static LogicalResult importVariadic(Node &node) {
   return node.define(result);
 }
 
-static LogicalResult importGreater(Node &node) {
+template <ElementwiseKind Kind>
+static LogicalResult importSwapped(Node &node) {
   FailureOr<SmallVector<Value>> inputs =
       node.broadcastTogether({node.input(1), node.input(0)});
   if (failed(inputs))
     return failure();
-  return node.define(node.builder().elementwise(Less, *inputs));
+  return node.define(node.builder().elementwise(Kind, *inputs));
+}
+
+/// And, or else Or.
+template <bool NeedsBoth>
+static LogicalResult importLogical(Node &node) {
+  FailureOr<SmallVector<Value>> inputs = node.broadcastTogether(node.inputs());
+  if (failed(inputs))
+    return failure();
+  auto [x, y] = std::pair(inputs->front(), inputs->back());
+  return node.define(node.builder().elementwise(
+      Select, {x, NeedsBoth ? y : x, NeedsBoth ? x : y}));
+}
+
+static LogicalResult importNot(Node &node) {
+  return node.define(node.builder().elementwise(Equal, node.input(0), 0));
 }
 
 static LogicalResult importPow(Node &node) {
   Value base = node.input(0);
+  if (isNarrowFloat(elementTypeOf(base)) &&
+      elementTypeOf(base) != elementTypeOf(node.input(1)))
+    return node.importInFloat32(importPow);
   FailureOr<SmallVector<Value>> inputs = node.broadcastTogether(
       {base, node.builder().cast(node.input(1), elementTypeOf(base))});
   if (failed(inputs))
     return failure();
   return node.define(node.builder().elementwise(Pow, *inputs));
+}
+
+static LogicalResult importMod(Node &node) {
+  FailureOr<SmallVector<Value>> inputs = node.broadcastTogether(node.inputs());
+  if (failed(inputs))
+    return failure();
+  Term x(node, inputs->front());
+  Term y(node, inputs->back());
+  Term rest = x - x / y * y;
+  if (node.intAttr("fmod", 0) || elementTypeOf(x).isUnsignedInteger())
+    return node.define(Value(rest));
+  // The remainder takes the divisor's sign.
+  Term moved = rest + y;
+  Term forNegative = select(0 < rest, moved, rest);
+  Term forPositive = select(rest < 0, moved, rest);
+  return node.define(Value(select(y < 0, forNegative, forPositive)));
 }
 
 static LogicalResult importReciprocal(Node &node) {
@@ -111,13 +152,34 @@ static LogicalResult importClip(Node &node) {
   return node.define(result);
 }
 
+static LogicalResult defineCast(Node &node, Type type) {
+  GraphBuilder &b = node.builder();
+  bool saturate = node.intAttr("saturate", 1) && canSaturate(type);
+  StringRef modeName = node.stringAttr("round_mode", "up");
+  std::optional<ExponentRounding> mode = symbolizeExponentRounding(modeName);
+  if (!mode)
+    return node.error() << "unknown round_mode '" << modeName << "'";
+  if (!canSaturate(type))
+    return node.define(b.cast(node.input(0), type));
+  return node.define(
+      b.build<CastOp>(type, node.input(0),
+                      isa<Float8E8M0FNUType>(type)
+                          ? ExponentRoundingAttr::get(b.getContext(), *mode)
+                          : nullptr,
+                      saturate));
+}
+
 static LogicalResult importCast(Node &node) {
-  // These concern only float8 results.
-  node.ignoreAttrs({"saturate", "round_mode"});
-  FailureOr<Type> type = node.typeAttr("to");
-  if (failed(type))
-    return failure();
-  return node.define(node.builder().cast(node.input(0), *type));
+  // Converters write casts to bfloat16 into opsets that lack the type.
+  bool isBFloat16 =
+      node.intAttr("to", 0) == getInfo(ElementType::BF16).onnxCode;
+  FailureOr<Type> type =
+      isBFloat16 ? node.typeAttr("to") : node.resultTypeAttr("to");
+  return failed(type) ? failure() : defineCast(node, *type);
+}
+
+static LogicalResult importCastLike(Node &node) {
+  return defineCast(node, elementTypeOf(node.input(1)));
 }
 
 static LogicalResult importBatchNormalization(Node &node) {
@@ -169,29 +231,38 @@ static LogicalResult importDropout(Node &node) {
 void q::addPointwiseRules(RuleTable &rules) {
   rules["Abs"] = importDirect<Abs>;
   rules["Add"] = importDirect<Add>;
-  rules["BatchNormalization"] = importBatchNormalization;
+  rules["And"] = importLogical<true>;
+  rules["BatchNormalization"] = {inFloat32<importBatchNormalization>, isAnyType,
+                                 "training"};
+  rules["BitwiseXor"] = importDirect<Xor>;
   rules["Cast"] = importCast;
+  rules["CastLike"] = importCastLike;
   rules["Ceil"] = importDirect<Ceil>;
   rules["Clip"] = importClip;
   rules["Div"] = importDirect<Div>;
-  rules["Dropout"] = importDropout;
+  rules["Dropout"] = {importDropout, isAnyType, "training; the mask"};
   rules["Equal"] = importDirect<Equal>;
-  rules["Erf"] = importDirect<Erf>;
+  rules["Erf"] = {importDirect<Erf>, isFloat};
   rules["Exp"] = importDirect<Exp>;
   rules["Floor"] = importDirect<Floor>;
-  rules["Greater"] = importGreater;
-  rules["HardSigmoid"] = importHardSigmoid;
-  rules["HardSwish"] = importHardSwish;
+  rules["Greater"] = importSwapped<Less>;
+  rules["GreaterOrEqual"] = importSwapped<LessEqual>;
+  rules["HardSigmoid"] = inFloat32<importHardSigmoid>;
+  rules["HardSwish"] = inFloat32<importHardSwish>;
   rules["Identity"] = importIdentity;
-  rules["LeakyRelu"] = importLeakyRelu;
+  rules["LeakyRelu"] = inFloat32<importLeakyRelu>;
   rules["Less"] = importDirect<Less>;
+  rules["LessOrEqual"] = importDirect<LessEqual>;
   rules["Log"] = importDirect<Log>;
   rules["Max"] = importVariadic<Max>;
   rules["Min"] = importVariadic<Min>;
+  rules["Mod"] = {importMod, [](Type type) { return type.isInteger(); }};
   rules["Mul"] = importDirect<Mul>;
   rules["Neg"] = importDirect<Neg>;
+  rules["Not"] = importNot;
+  rules["Or"] = importLogical<false>;
   rules["PRelu"] = importPRelu;
-  rules["Pow"] = importPow;
+  rules["Pow"] = {importPow, isFloat};
   rules["Reciprocal"] = importReciprocal;
   rules["Relu"] = importRelu;
   rules["Round"] = importDirect<Round>;
@@ -200,5 +271,5 @@ void q::addPointwiseRules(RuleTable &rules) {
   rules["Sub"] = importDirect<Sub>;
   rules["Sum"] = importVariadic<Add>;
   rules["Tanh"] = importDirect<Tanh>;
-  rules["Where"] = importDirect<Select>;
+  rules["Where"] = Rule(importDirect<Select>).withDataAt(1);
 }

@@ -1,7 +1,7 @@
 //===- Protos.h - The boundary to libonnx -----------------------*- C++ -*-===//
 //
-// libonnx throws. These functions catch, and nothing else calls into it but for
-// the accessors of its messages.
+// libonnx throws. These functions and `Schema` catch, and nothing else calls
+// into it but for the accessors of its messages.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,40 +10,22 @@
 
 #include "QDialect/Support/Tensor.h"
 #include "onnx/onnx_pb.h"
-#include "llvm/ADT/StringMap.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::q {
 
 /// Parses the binary or the text form.
 llvm::Error parseModel(StringRef contents, onnx::ModelProto &model);
 
-/// The newest opset of the default domain that libonnx describes.
-int getNewestOpset();
+bool parseBinary(StringRef contents, google::protobuf::MessageLite &to);
 
-/// Checks a node of the default domain against its schema: the counts, the
-/// attributes, and `inputTypes`, in which an absent input is null.
-llvm::Error checkAgainstSchema(const onnx::NodeProto &node, int opset,
-                               ArrayRef<Type> inputTypes);
+/// ONNX's name for a type, as in "float8e4m3fn".
+std::string getOnnxName(int64_t code);
+inline std::string getOnnxName(ElementType type) {
+  return getOnnxName(getInfo(type).onnxCode);
+}
 
-llvm::Expected<ElementType> convertElementType(int64_t onnxCode);
-
-/// Reads the tensors of one file, mapping each external data file once.
-class TensorReader {
-public:
-  /// `path` is that of the file that holds the tensors.
-  explicit TensorReader(StringRef path) : path(path) {}
-  llvm::Expected<Tensor> read(const onnx::TensorProto &proto);
-
-private:
-  llvm::Expected<std::shared_ptr<llvm::MemoryBuffer>> map(StringRef location);
-  llvm::Expected<Tensor> readExternal(const onnx::TensorProto &proto,
-                                      ElementType type,
-                                      ArrayRef<int64_t> shape);
-
-  std::string path;
-  llvm::StringMap<std::shared_ptr<llvm::MemoryBuffer>> files;
-};
+/// libonnx's messages run over several lines, and each of ours is one.
+std::string joinLines(StringRef text);
 
 } // namespace mlir::q
 

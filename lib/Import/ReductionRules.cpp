@@ -18,14 +18,42 @@ static void padForCeilMode(WindowAttributes &window, ArrayRef<int64_t> stated) {
   }
 }
 
+/// A pool whose padding is known only at run time.
+static Value poolPadded(Node &node, ReductionKind kind,
+                        const WindowAttributes &window) {
+  GraphBuilder &b = node.builder();
+  Value input = node.input(0);
+  Type type = elementTypeOf(input);
+  auto pool = [&](ReductionKind step, Value tensor, double fill) {
+    Type element = elementTypeOf(tensor);
+    return b.build<PoolOp>(
+        element, step, window.padDynamically(b, tensor, b.splat(element, fill)),
+        window.shape, window.strides, window.dilations, window.pads);
+  };
+  if (kind == ReductionKind::Max)
+    return pool(kind, input,
+                type.isInteger() ? static_cast<double>(getRange(type).min)
+                                 : -HUGE_VAL);
+  if (node.intAttr("count_include_pad", 0))
+    return pool(kind, input, 0);
+  input = b.cast(input, getSumType(type));
+  Value sums = pool(ReductionKind::Sum, input, 0);
+  Value counts = pool(ReductionKind::Sum, b.fillLike(input, 1), 0);
+  return b.cast(b.elementwise(ElementwiseKind::Div, {sums, counts}), type);
+}
+
 template <ReductionKind Kind>
 static LogicalResult importPool(Node &node) {
   // This concerns only the indices of MaxPool.
   node.ignoreAttrs({"storage_order"});
-  FailureOr<WindowAttributes> window =
-      WindowAttributes::read(node, node.intsAttr("kernel_shape"));
+  FailureOr<WindowAttributes> window = WindowAttributes::read(
+      node, node.input(0), node.intsAttr("kernel_shape"));
   if (failed(window))
     return failure();
+  if (window->hasDynamicPads()) {
+    node.ignoreAttrs({"ceil_mode"});
+    return node.define(poolPadded(node, Kind, *window));
+  }
 
   GraphBuilder &b = node.builder();
   Value input = node.input(0);
@@ -93,10 +121,10 @@ void q::addReductionRules(RuleTable &rules) {
   rules["AveragePool"] = importPool<Mean>;
   rules["GlobalAveragePool"] = importGlobalPool<Mean>;
   rules["GlobalMaxPool"] = importGlobalPool<Max>;
-  rules["MaxPool"] = importPool<Max>;
-  rules["ReduceMax"] = importReduce<Max>;
-  rules["ReduceMean"] = importReduce<Mean>;
-  rules["ReduceMin"] = importReduce<Min>;
-  rules["ReduceSum"] = importReduce<Sum>;
+  rules["MaxPool"] = {importPool<Max>, isAnyType, "the indices"};
+  rules["ReduceMax"] = {importReduce<Max>, isNumber};
+  rules["ReduceMean"] = {importReduce<Mean>, isFloat};
+  rules["ReduceMin"] = {importReduce<Min>, isNumber};
+  rules["ReduceSum"] = {importReduce<Sum>, isNumber};
   rules["Softmax"] = importSoftmax;
 }

@@ -1,34 +1,44 @@
 //===- ResizeRules.cpp - Resize and Upsample, as gathers ------------------===//
 
-#include "Node.h"
+#include "Formula.h"
+#include "PartialEvaluator.h"
+#include "QDialect/Evaluator/Evaluator.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace mlir::q;
 
-/// The index tables are constants, which this keeps small.
+/// The index tables may be constants, which this keeps small.
 static constexpr int64_t kMaxResizedSize = 1 << 24;
 
 namespace {
 struct ResizedAxis {
   int64_t axis;
-  int64_t from;
-  int64_t to;
-  /// `from` times the scale, of which `to` is the integer part.
-  double exactTo;
+  Size from;
+  Size to;
+  /// Absent if the node gives sizes.
+  std::optional<double> scale;
 };
 
-/// Maps an index of the result to a coordinate in the input.
-using Transform = double (*)(const ResizedAxis &, double);
-using Rounding = double (*)(double);
+/// The sizes of one axis, as `f64` scalars.
+struct Extents {
+  Term from;
+  Term to;
+  /// `from` times the scale, of which `to` is the integer part.
+  Term exactTo;
+};
+
+/// Maps indices of the result to coordinates in the input.
+using Transform = Term (*)(const Extents &, Term);
+using Snap = Term (*)(Term);
 } // namespace
 
-static double asymmetric(const ResizedAxis &r, double i) {
-  return i * static_cast<double>(r.from) / r.exactTo;
+static Term asymmetric(const Extents &r, Term i) {
+  return i * r.from / r.exactTo;
 }
 
-static double halfPixel(const ResizedAxis &r, double i) {
+static Term halfPixel(const Extents &r, Term i) {
   return asymmetric(r, i + 0.5) - 0.5;
 }
 
@@ -37,32 +47,28 @@ static Transform getTransform(StringRef name) {
       .Case("asymmetric", asymmetric)
       .Case("half_pixel", halfPixel)
       .Case("pytorch_half_pixel",
-            [](const ResizedAxis &r, double i) {
-              return r.to > 1 ? halfPixel(r, i) : 0;
+            [](const Extents &r, Term i) {
+              return select(r.to <= 1, 0, halfPixel(r, i));
             })
       .Case("half_pixel_symmetric",
-            [](const ResizedAxis &r, double i) {
-              return halfPixel(r,
-                               i + (r.exactTo - static_cast<double>(r.to)) / 2);
+            [](const Extents &r, Term i) {
+              return halfPixel(r, i + (r.exactTo - r.to) / 2);
             })
-      .Case(
-          "tf_half_pixel_for_nn",
-          [](const ResizedAxis &r, double i) { return asymmetric(r, i + 0.5); })
+      .Case("tf_half_pixel_for_nn",
+            [](const Extents &r, Term i) { return asymmetric(r, i + 0.5); })
       .Case("align_corners",
-            [](const ResizedAxis &r, double i) {
-              return r.to > 1
-                         ? i * static_cast<double>(r.from - 1) / (r.exactTo - 1)
-                         : 0;
+            [](const Extents &r, Term i) {
+              return select(r.to <= 1, 0, i * (r.from - 1) / (r.exactTo - 1));
             })
       .Default(nullptr);
 }
 
-static Rounding getRounding(StringRef name) {
-  return llvm::StringSwitch<Rounding>(name)
-      .Case("floor", [](double x) { return std::floor(x); })
-      .Case("ceil", [](double x) { return std::ceil(x); })
-      .Case("round_prefer_floor", [](double x) { return std::ceil(x - 0.5); })
-      .Case("round_prefer_ceil", [](double x) { return std::floor(x + 0.5); })
+static Snap getRounding(StringRef name) {
+  return llvm::StringSwitch<Snap>(name)
+      .Case("floor", [](Term x) { return floor(x); })
+      .Case("ceil", [](Term x) { return ceil(x); })
+      .Case("round_prefer_floor", [](Term x) { return ceil(x - 0.5); })
+      .Case("round_prefer_ceil", [](Term x) { return floor(x + 0.5); })
       .Default(nullptr);
 }
 
@@ -75,6 +81,13 @@ static FailureOr<SmallVector<double>> readScales(Node &node) {
   if (failed(scales))
     return failure();
   return scales->getFloats();
+}
+
+/// Runtimes multiply in float32, where 10 * 0.7f is 7 and not just under.
+static Size scaleSize(GraphBuilder &b, Size size, double scale) {
+  if (scale == std::floor(scale))
+    return size * static_cast<int64_t>(scale);
+  return scaleInFloat32(b, size, scale);
 }
 
 /// The axes whose size changes.
@@ -98,42 +111,53 @@ static FailureOr<SmallVector<ResizedAxis>> readResizedAxes(Node &node) {
   for (auto [i, axis] : llvm::enumerate(*axes)) {
     if (sizes->empty() ? (*scales)[i] == 1 : (*sizes)[i] == shape[axis])
       continue;
-    std::optional<int64_t> from = shape[axis].getConstant();
-    if (!from || (!sizes->empty() && !(*sizes)[i].getConstant()))
-      return node.error() << "resizing axis " << axis << " needs known sizes";
-    double exact = sizes->empty() ? static_cast<double>(*from) * (*scales)[i]
-                                  : static_cast<double>((*sizes)[i].getOr(0));
-    // Runtimes multiply in float32, where 10 * 0.7f is 7 and not just under.
-    float to = std::floor(static_cast<float>(exact));
-    if (!(to >= 1 && to <= kMaxResizedSize) || *from == 0)
-      return node.error() << "cannot resize axis " << axis << " from " << *from
-                          << " to " << exact;
-    resized.push_back({axis, *from, static_cast<int64_t>(to), exact});
+    ResizedAxis r{axis, shape[axis], 0, std::nullopt};
+    if (sizes->empty())
+      r.scale = (*scales)[i];
+    if (r.scale && !(*r.scale > 0 && *r.scale <= kMaxResizedSize))
+      return node.error() << "cannot resize axis " << axis << " by "
+                          << *r.scale;
+    std::string subject = "the size of axis " + std::to_string(axis);
+    auto checkSize = [&](Size size, const Twine &what) {
+      using Requirement = ShapeRules::Requirement;
+      return succeeded(node.requireSize(size, Requirement::AtLeast, 1, what)) &&
+             succeeded(node.requireSize(size, Requirement::AtMost,
+                                        kMaxResizedSize, what));
+    };
+    if (!checkSize(r.from, subject))
+      return failure();
+    r.to = r.scale ? scaleSize(node.builder(), r.from, *r.scale) : (*sizes)[i];
+    if (!checkSize(r.to, subject + " after resizing"))
+      return failure();
+    resized.push_back(r);
   }
   return resized;
 }
 
-static Value gatherAt(GraphBuilder &b, Value input, const ResizedAxis &r,
-                      ArrayRef<double> coordinates, Rounding rounding) {
-  auto indices = llvm::map_to_vector(coordinates, rounding);
-  return b.build<GatherOp>(
-      elementTypeOf(input), input,
-      b.constant(Tensor::fromFloats(ElementType::I64, r.to, indices)), r.axis);
+/// Converts a table, and makes it a constant if the sizes are known.
+static Value finishTable(GraphBuilder &b, Value table, Type type) {
+  table = b.cast(table, type);
+  std::optional<Tensor> known = evaluateConstant(table);
+  return known ? b.constant(*known) : table;
 }
 
-static Value interpolate(GraphBuilder &b, Value input, const ResizedAxis &r,
-                         ArrayRef<double> coordinates) {
-  auto weigh = [&](StringRef rounding, auto getWeight) {
-    Value side = gatherAt(b, input, r, coordinates, getRounding(rounding));
-    Value weights = b.constant(
-        Tensor::fromFloats(*toElementType(elementTypeOf(input)), r.to,
-                           llvm::map_to_vector(coordinates, getWeight)));
+static Value gatherAt(GraphBuilder &b, Value input, int64_t axis,
+                      Value indices) {
+  return b.build<GatherOp>(elementTypeOf(input), input,
+                           finishTable(b, indices, b.getI64Type()), axis);
+}
+
+static Value interpolate(GraphBuilder &b, Value input, int64_t axis,
+                         Term coordinates) {
+  auto weigh = [&](Value indices, Value weights) {
+    Value side = gatherAt(b, input, axis, indices);
+    weights = finishTable(b, weights, elementTypeOf(input));
     return b.elementwise(ElementwiseKind::Mul,
-                         {side, b.broadcastAlong(weights, r.axis, side)});
+                         {side, b.broadcastAlong(weights, axis, side)});
   };
-  Value below =
-      weigh("floor", [](double x) { return 1 - (x - std::floor(x)); });
-  Value above = weigh("ceil", [](double x) { return x - std::floor(x); });
+  Term fraction = coordinates - floor(coordinates);
+  Value below = weigh(floor(coordinates), 1 - fraction);
+  Value above = weigh(ceil(coordinates), fraction);
   return b.elementwise(ElementwiseKind::Add, {below, above});
 }
 
@@ -153,6 +177,9 @@ static LogicalResult importResize(Node &node) {
       (mode != "linear" || elementTypeOf(result).isInteger()))
     return node.error() << "mode '" << mode << "' is not supported for "
                         << elementTypeOf(result);
+  if (mode == "linear" && isNarrowFloat(elementTypeOf(result)))
+    return node.importInFloat32(importResize);
+
   bool isOld = node.opset() < 11;
   StringRef transformName = node.stringAttr(
       "coordinate_transformation_mode", isOld ? "asymmetric" : "half_pixel");
@@ -167,22 +194,27 @@ static LogicalResult importResize(Node &node) {
   if (failed(axes))
     return failure();
 
+  GraphBuilder &b = node.builder();
+  auto toReal = [&](Value integers) {
+    return Term(node, b.cast(integers, b.getF64Type()));
+  };
   for (const ResizedAxis &r : *axes) {
-    auto coordinates = llvm::map_to_vector(llvm::seq(r.to), [&](int64_t i) {
-      return std::clamp(transform(r, static_cast<double>(i)), 0.0,
-                        static_cast<double>(r.from - 1));
-    });
+    Term from = toReal(b.fromSize(r.from));
+    Term to = toReal(b.fromSize(r.to));
+    Term coordinates =
+        clamp(transform({from, to, r.scale ? from * *r.scale : to},
+                        toReal(b.iota(r.to))),
+              0, from - 1);
     // Opset 10 leaves rounding open. ONNX Runtime rounds up when it shrinks.
-    Rounding rounding =
-        getRounding(isOld && r.to < r.from ? "ceil" : roundingName);
-    result = mode == "linear"
-                 ? interpolate(node.builder(), result, r, coordinates)
-                 : gatherAt(node.builder(), result, r, coordinates, rounding);
+    Snap snap = getRounding(isOld && r.scale < 1 ? "ceil" : roundingName);
+    result = mode == "linear" ? interpolate(b, result, r.axis, coordinates)
+                              : gatherAt(b, result, r.axis, snap(coordinates));
   }
   return node.define(result);
 }
 
 void q::addResizeRules(RuleTable &rules) {
-  rules["Resize"] = importResize;
+  rules["Resize"] = {importResize, isAnyType,
+                     "cubic; antialias; cropping; keeping the aspect ratio"};
   rules["Upsample"] = importResize;
 }

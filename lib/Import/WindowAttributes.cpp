@@ -19,13 +19,11 @@ static LogicalResult checkList(Node &node, StringRef name,
 }
 
 FailureOr<WindowAttributes>
-WindowAttributes::read(Node &node, ArrayRef<int64_t> windowShape) {
-  Value input = node.input(0);
+WindowAttributes::read(Node &node, Value input, ArrayRef<int64_t> windowShape) {
   if (rankOf(input) < 3)
     return node.error() << "expected an input of rank 3 or more, got "
                         << input.getType();
-  ArrayRef<int64_t> sizes = shapeOf(input).drop_front(2);
-  size_t rank = sizes.size();
+  size_t rank = rankOf(input) - 2;
   SmallVector<int64_t> ones(rank, 1);
   WindowAttributes window{
       llvm::to_vector(windowShape), node.intsAttr("strides", ones),
@@ -47,17 +45,24 @@ WindowAttributes::read(Node &node, ArrayRef<int64_t> windowShape) {
   if (mode != "SAME_UPPER" && mode != "SAME_LOWER")
     return node.error() << "unknown auto_pad '" << mode << "'";
 
+  SmallVector<Size> sizes = node.sizesOf(input);
+  SmallVector<Size> low(rank + 2, 0);
+  SmallVector<Size> high = low;
   for (size_t i = 0; i < rank; ++i) {
-    int64_t stride = window.strides[i];
-    if (stride > 1 && ShapedType::isDynamic(sizes[i]))
-      return node.error() << "auto_pad = " << mode
-                          << " with a stride needs a known size on axis "
-                          << i + 2;
     // The last window starts this far before the end of the input.
-    int64_t rest = stride > 1 ? (sizes[i] - 1) % stride + 1 : 1;
-    int64_t total = std::max<int64_t>(window.getSpan(i) - rest, 0);
-    window.pads[i] = (total + (mode == "SAME_LOWER")) / 2;
-    window.pads[rank + i] = total - window.pads[i];
+    Size rest = max(sizes[i + 2] - 1, 0) % window.strides[i] + 1;
+    Size total = max(window.getSpan(i) - rest, 0);
+    low[i + 2] = (total + (mode == "SAME_LOWER" ? 1 : 0)) / 2;
+    high[i + 2] = total - low[i + 2];
+  }
+  if (!llvm::all_of(high, [](Size size) { return size.getConstant(); })) {
+    window.dynamicLow = low;
+    window.dynamicHigh = high;
+    return window;
+  }
+  for (size_t i = 0; i < rank; ++i) {
+    window.pads[i] = low[i + 2].getOr(0);
+    window.pads[rank + i] = high[i + 2].getOr(0);
   }
   return window;
 }

@@ -2,7 +2,10 @@ qdialect_library(QDialectSupport
   ElementType.cpp
   Error.cpp
   Files.cpp
+  NarrowFloat.cpp
+  NarrowFloatCode.cpp
   Npy.cpp
+  Packing.cpp
   Size.cpp
   Tensor.cpp
   Values.cpp)

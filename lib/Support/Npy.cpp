@@ -13,6 +13,15 @@ namespace endian = llvm::support::endian;
 
 static constexpr llvm::StringLiteral kMagic = "\x93NUMPY";
 
+ElementType q::getNpyType(ElementType type) {
+  const ElementInfo &info = getInfo(type);
+  if (info.isNarrowFloat() && type != ElementType::F16)
+    return ElementType::F32;
+  if (info.bits >= 8)
+    return type;
+  return info.kind == ElementInfo::Signed ? ElementType::I8 : ElementType::U8;
+}
+
 /// The type's code without its byte order, as in "f4".
 static std::string getTypeCode(const ElementInfo &info) {
   return "biuf"[info.kind] + std::to_string(info.bytes);
@@ -46,7 +55,8 @@ static llvm::Expected<Header> parseHeader(StringRef text) {
     return makeError("the .npy header does not describe an array of numbers");
 
   const auto *info = llvm::find_if(getAllElementInfos(), [&](const auto &row) {
-    return getTypeCode(row) == code->ltrim("<>|=");
+    return getNpyType(row.type) == row.type &&
+           getTypeCode(row) == code->ltrim("<>|=");
   });
   if (info == getAllElementInfos().end())
     return makeError("unsupported .npy element type '{0}'", *code);
@@ -102,6 +112,9 @@ llvm::Expected<Tensor> q::readNpy(StringRef contents) {
 }
 
 void q::writeNpy(const Tensor &tensor, raw_ostream &os) {
+  if (ElementType type = getNpyType(tensor.getElementType());
+      type != tensor.getElementType())
+    return writeNpy(*tensor.convertExactly(type), os);
   std::string header = "{'descr': '<" +
                        getTypeCode(getInfo(tensor.getElementType())) +
                        "', 'fortran_order': False, 'shape': (";

@@ -92,6 +92,10 @@ Size ifNegative(Size condition, Size a, Size b) {
           builder.createOrFold<arith::SelectOp>(isNegative, onTrue, onFalse)};
 }
 
+Size ifEqual(Size a, Size b, Size same, Size different) {
+  return ifNegative(a - b, different, ifNegative(b - a, different, same));
+}
+
 Size ceilDiv(Size a, Size b) { return (a + (b - 1)) / b; }
 
 Size product(ArrayRef<Size> sizes) {

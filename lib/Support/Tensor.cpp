@@ -39,8 +39,8 @@ std::string q::describeTensor(ElementType type, ArrayRef<int64_t> shape,
 
 Tensor::Tensor(ElementType type, ArrayRef<int64_t> shape,
                std::shared_ptr<char> data)
-    : type(type), shape(shape), count(ShapedType::getNumElements(shape)),
-      storage(std::move(data)) {}
+    : type(type), isNarrowFloat(getInfo(type).isNarrowFloat()), shape(shape),
+      count(ShapedType::getNumElements(shape)), storage(std::move(data)) {}
 
 llvm::Expected<Tensor> Tensor::allocate(ElementType type,
                                         ArrayRef<int64_t> shape) {
@@ -72,6 +72,42 @@ llvm::Expected<Tensor> Tensor::clone() const {
   return copy;
 }
 
+void Tensor::setBits(int64_t i, uint64_t bits) {
+  const ElementInfo &info = getInfo(type);
+  bits = info.kind == ElementInfo::Signed
+             ? llvm::SignExtend64(bits, info.bits)
+             : bits & llvm::maskTrailingOnes<uint64_t>(info.bits);
+  dispatch([&]<typename T>() { store(i, static_cast<T>(bits)); });
+}
+
+void Tensor::setInt(int64_t i, int64_t value) {
+  if (isNarrowFloat)
+    setBits(i, encodeNarrow(type, toExactFloat(value, /*isSigned=*/true)));
+  else if (isFloat())
+    dispatch([&]<typename T>() { store(i, static_cast<T>(value)); });
+  else
+    setBits(i, value);
+}
+
+std::optional<Tensor> Tensor::convertExactly(ElementType newType) const {
+  assert(getInfo(newType).kind == ElementInfo::Float ||
+         getInfo(newType).bits <= 32);
+  Tensor result = zeros(newType, shape);
+  for (int64_t i = 0; i < count; ++i) {
+    double value = getFloat(i);
+    if (!result.isFloat() && !(std::fabs(value) <= 0x1p32))
+      return std::nullopt;
+    if (result.isFloat())
+      result.setFloat(i, value);
+    else
+      result.setInt(i, static_cast<int64_t>(value));
+    if (double held = result.getFloat(i);
+        held != value && !(std::isnan(held) && std::isnan(value)))
+      return std::nullopt;
+  }
+  return result;
+}
+
 Tensor Tensor::zeros(ElementType type, ArrayRef<int64_t> shape) {
   llvm::Expected<Tensor> tensor = Tensor::allocate(type, shape);
   if (!tensor)
@@ -92,6 +128,14 @@ Tensor Tensor::fromFloats(ElementType type, ArrayRef<int64_t> shape,
   Tensor tensor = zeros(type, shape);
   for (int64_t i = 0; i < tensor.size(); ++i)
     tensor.setFloat(i, values[i]);
+  return tensor;
+}
+
+static Tensor fromBits(ElementType type, ArrayRef<int64_t> shape,
+                       ArrayRef<int64_t> patterns) {
+  Tensor tensor = Tensor::zeros(type, shape);
+  for (int64_t i = 0; i < tensor.size(); ++i)
+    tensor.setBits(i, patterns[i]);
   return tensor;
 }
 
@@ -129,11 +173,15 @@ Tensor Tensor::fromAttr(ElementsAttr attr) {
   if (type == ElementType::Bool)
     return fromInts(type, shape,
                     llvm::to_vector_of<int64_t>(dense.getValues<bool>()));
+  Tensor stored = borrow(type, dense.isSplat() ? ArrayRef<int64_t>() : shape,
+                         dense.getRawData().data());
+  // MLIR does not extend the sign of an element narrower than a byte.
+  if (getInfo(type).bits < 8)
+    stored = fromBits(type, stored.shape, stored.getInts());
   if (!dense.isSplat())
-    return borrow(type, shape, dense.getRawData().data());
+    return stored;
   Tensor tensor = zeros(type, shape);
-  copyStrided(tensor.size(), borrow(type, {}, dense.getRawData().data()),
-              {0, {0}}, tensor, {0, {1}});
+  copyStrided(tensor.size(), stored, {0, {0}}, tensor, {0, {1}});
   return tensor;
 }
 
@@ -143,8 +191,13 @@ ElementsAttr Tensor::toAttr(MLIRContext *context, StringRef name) const {
     return DenseElementsAttr::get(
         tensorType,
         llvm::map_to_vector(getInts(), [](int64_t x) { return x != 0; }));
-  if (count <= kMaxDenseElements)
-    return DenseElementsAttr::getFromRawBuffer(tensorType, getBytes());
+  if (count <= kMaxDenseElements) {
+    SmallVector<char> bytes(getBytes());
+    if (unsigned bits = getInfo(type).bits; bits < 8)
+      for (char &byte : bytes)
+        byte &= llvm::maskTrailingOnes<uint8_t>(bits);
+    return DenseElementsAttr::getFromRawBuffer(tensorType, bytes);
+  }
 
   // A resource's bytes must be aligned for its elements.
   Tensor owner = *this;

@@ -64,6 +64,7 @@ llvm::Expected<CpuTarget> CpuTarget::get(StringRef name) {
         "'; expected 'host' or an LLVM CPU name, such as 'x86-64-v3'");
 
   auto subtarget = describe(target.cpu, target.features);
+  target.convertsHalves = !isX86 || subtarget->checkFeatures("+f16c");
   target.isa = llvm::find_if(kVectorIsas, [&](const VectorIsa &isa) {
     return isa.features.empty() ||
            (isX86 && subtarget->checkFeatures(isa.features));

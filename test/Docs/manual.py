@@ -2,7 +2,8 @@
 # RUN: rm -rf %t && mkdir %t && %python %s %{source} %t
 # RUN: diff %{source}/docs/reference/dialect.md %{build}/include/QDialect/reference/dialect.md
 # RUN: diff %{source}/docs/reference/passes.md %{build}/include/QDialect/reference/passes.md
-"""The manual's commands run, its links resolve, and it lists the operators that are imported."""
+# RUN: q-translate --describe-operators | diff %{source}/docs/reference/operators.md -
+"""The manual's commands run, and its links resolve."""
 
 import re
 import subprocess
@@ -23,12 +24,3 @@ for page in [source / "README.md", *sorted((source / "docs").glob("*.md"))]:
                 subprocess.run(line, shell=True, cwd=folder, check=True, stdout=subprocess.DEVNULL)
                 commands += 1
 assert commands > 0
-
-table = (source / "docs/onnx.md").read_text().split("## Operators")[1].split("##")[0]
-listed = []
-for line in table.strip().splitlines()[2:]:
-    family, names = (cell.strip() for cell in line.split("|")[1:3])
-    domain = family.strip("`") + "." if family.startswith("`") else ""
-    listed += [domain + name for name in names.split(", ")]
-imported = subprocess.check_output(["q-translate", "--list-operators"], text=True).split()
-assert sorted(listed) == imported, set(listed) ^ set(imported)

@@ -6,10 +6,8 @@ from copy import deepcopy
 from itertools import product
 
 import numpy as np
-import onnxruntime
 from onnx import numpy_helper
-from onnx.reference import ReferenceEvaluator
-from onnx_models import TARGETS, find_difference, parse, run_case, write_case
+from onnx_models import TARGETS, find_difference, parse, reference, run_case, runtime, write_case
 from tool_runner import describe, enter_empty_folder
 
 random = np.random.default_rng(0)
@@ -24,18 +22,6 @@ def stored(dtype, *shape, reach=128):
     """Bytes within `reach` of the middle of their range."""
     middle = 128 if dtype == np.uint8 else 0
     return random.integers(middle - reach, middle + reach, shape).astype(dtype)
-
-
-def reference(model, feeds):
-    return ReferenceEvaluator(model).run(None, feeds)
-
-
-def runtime(model, feeds):
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feeds)
 
 
 def runtime_without_dilations(model, feeds):

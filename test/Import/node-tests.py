@@ -5,9 +5,11 @@ Each must give ONNX's answer, or else be refused as Inputs/refused-node-tests.tx
 """
 
 import sys
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 import onnx
 from onnx_models import TARGETS, find_difference, load_tensor, run_case, write_case
@@ -17,20 +19,22 @@ SUITE = Path(onnx.__file__).parent / "backend" / "test" / "data" / "node"
 REFUSALS = Path(__file__).resolve().parent / "Inputs" / "refused-node-tests.txt"
 # The defaults of ONNX's own runner.
 TOLERANCES = {"rtol": 1e-3, "atol": 1e-7}
+BATCH = 25
+OLDEST_OPSET = 7
 
 # The positions of inputs that decide a shape or a mode. Real models make them constants.
 COMPILE_TIME_INPUTS = {
     "ConstantOfShape": [0],
     "Dropout": [2],
     "Expand": [1],
-    "Pad": [1, 3],
+    "Range": [0, 1, 2],
     "ReduceMax": [1],
     "ReduceMean": [1],
     "ReduceMin": [1],
     "ReduceSum": [1],
     "Reshape": [1],
     "Resize": [1, 2, 3],
-    "Slice": [1, 2, 3, 4],
+    "Slice": [3, 4],
     "Split": [1],
     "Squeeze": [1],
     "Unsqueeze": [1],
@@ -66,21 +70,55 @@ def freeze_inputs(model, data):
     return inputs
 
 
-def check(name, model, data, reasons):
-    """Yields the problems of one test, which must be refused if there are `reasons`."""
-    write_case(name, model, freeze_inputs(model, data))
+class Case(NamedTuple):
+    name: str
+    model: onnx.ModelProto
+    inputs: list
+    expected: list
+
+
+def read_case(test, model):
+    # A test names the opset in which its operator last changed, which may be too old to import.
+    for opset in model.opset_import:
+        opset.version = max(opset.version, OLDEST_OPSET)
+    data = test / "test_data_set_0"
+    inputs = freeze_inputs(model, data)
+    expected = [load_tensor(data / f"output_{i}.pb") for i in range(len(model.graph.output))]
+    return Case(test.name.removeprefix("test_"), model, inputs, expected)
+
+
+def merge(cases):
+    """One model that has those of `cases` side by side. They must share an opset."""
+    model = onnx.helper.make_model(onnx.GraphProto(), opset_imports=cases[0].model.opset_import)
+    for case in cases:
+        model.graph.MergeFrom(onnx.compose.add_prefix_graph(case.model.graph, f"{case.name}/"))
+    inputs = [tensor for case in cases for tensor in case.inputs]
+    expected = [array for case in cases for array in case.expected]
+    return Case(f"{cases[0].name}-and-more", model, inputs, expected)
+
+
+def check(case):
+    write_case(case.name, case.model, case.inputs)
     for target in TARGETS:
-        result = run_case(name, target)
-        if is_refusal(result) and any(reason in result.stderr for reason in reasons):
-            return
+        result = run_case(case.name, target)
         if result.returncode != 0:
-            yield describe(result)
-            return
-        if reasons:
-            yield "is listed as refused, but runs"
-        expected = [load_tensor(data / f"output_{i}.pb") for i in range(len(model.graph.output))]
-        if difference := find_difference(f"{name}/{target}", expected, **TOLERANCES):
-            yield f"wrong answer on {target}: {difference}"
+            return [f"{case.name}: {describe(result)}"]
+        if difference := find_difference(f"{case.name}/{target}", case.expected, **TOLERANCES):
+            return [f"{case.name}: wrong answer on {target}: {difference}"]
+    return []
+
+
+def check_together(cases):
+    """Starting q-run takes longer than most tests, so they run alone only to place a fault."""
+    problems = check(merge(cases))
+    return problems and ([problem for case in cases for problem in check(case)] or problems)
+
+
+def check_refusal(name, reasons):
+    result = run_case(name, "evaluator")
+    if is_refusal(result) and any(reason in result.stderr for reason in reasons):
+        return []
+    return [f"{name}: is listed as refused with {reasons}: {describe(result)}"]
 
 
 def main():
@@ -90,7 +128,8 @@ def main():
     unused = set(refusals)
     # ONNX has no tests for other domains.
     untested = {name for name in supported if "." not in name}
-    results = {}
+    by_opset = defaultdict(list)
+    results = []
     with ThreadPoolExecutor(max_workers=2) as pool:
         for test in sorted(SUITE.iterdir()):
             model = onnx.load(test / "model.onnx")
@@ -98,16 +137,20 @@ def main():
             if not operators <= supported:
                 continue
             name = test.name.removeprefix("test_")
-            patterns = [pattern for pattern in refusals if fnmatchcase(name, pattern)]
-            unused.difference_update(patterns)
-            if not patterns:
+            if patterns := [pattern for pattern in refusals if fnmatchcase(name, pattern)]:
+                unused.difference_update(patterns)
+                write_case(name, model, freeze_inputs(model, test / "test_data_set_0"))
+                results.append(pool.submit(check_refusal, name, [refusals[p] for p in patterns]))
+            else:
                 untested -= operators
-            reasons = [refusals[pattern] for pattern in patterns]
-            results[name] = pool.submit(list, check(name, model, test / "test_data_set_0", reasons))
-    problems = [f"{name}: {problem}" for name in results for problem in results[name].result()]
+                by_opset[str(model.opset_import)].append(read_case(test, model))
+        for cases in by_opset.values():
+            for first in range(0, len(cases), BATCH):
+                results.append(pool.submit(check_together, cases[first : first + BATCH]))
+    problems = [problem for result in results for problem in result.result()]
     problems += [f"the pattern {pattern} matches no test" for pattern in sorted(unused)]
     problems += [f"no test of {operator} runs" for operator in sorted(untested)]
-    print(f"{len(results)} tests, {len(problems)} problems")
+    print(f"{sum(map(len, by_opset.values()))} tests run, {len(problems)} problems")
     sys.exit("\n".join(problems) or 0)
 
 

@@ -3,10 +3,11 @@
 
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
-from onnx_models import find_difference, parse
+from onnx_models import code_of, find_difference, parse
 from tool_runner import enter_empty_folder, refuse, run
 
 WEIGHTS = np.arange(600, dtype=np.float32).reshape(20, 30)
@@ -58,9 +59,52 @@ def check_fields():
     expect_error(save("short.onnx", [short]), "expected 2400 bytes for float32[20, 30], got 2399")
 
 
+def check_narrow_types():
+    """Bytes written by hand. Each row ends within a byte where the type is narrower than one."""
+    cases = [
+        (ml_dtypes.int4, "8f 07", [-1, -8, 7]),
+        (ml_dtypes.uint4, "8f 07", [15, 8, 7]),
+        (ml_dtypes.int2, "39 01", [1, -2, -1, 0, 1]),
+        (ml_dtypes.uint2, "39 01", [1, 2, 3, 0, 1]),
+        (ml_dtypes.float4_e2m1fn, "f1 05", [0.5, -6, 3]),
+        (ml_dtypes.float8_e4m3fn, "7e ff 01", [448, np.nan, 2**-9]),
+        (ml_dtypes.float8_e4m3fnuz, "ff 80 01", [-240, np.nan, 2**-10]),
+        (ml_dtypes.float8_e5m2, "7b fc 01", [57344, -np.inf, 2**-16]),
+        (ml_dtypes.float8_e5m2fnuz, "7f 80 01", [57344, np.nan, 2**-17]),
+        (ml_dtypes.float8_e8m0fnu, "00 ff 80", [2**-127, np.nan, 2]),
+        (np.float16, "003c fffb", [1, -65504]),
+        (ml_dtypes.bfloat16, "803f 80ff", [1, -np.inf]),
+    ]
+    arrays, raw, typed, outside = [], [], [], []
+    for dtype, digits, values in cases:
+        arrays.append(np.array(values).astype(dtype)[:, None])
+        name, data = dtype.__name__, bytes.fromhex(digits)
+        header = {"name": name, "data_type": code_of(dtype), "dims": arrays[-1].shape}
+        raw.append(onnx.TensorProto(**header, raw_data=data))
+        entries = np.frombuffer(data, f"<u{arrays[-1].itemsize}")
+        typed.append(onnx.TensorProto(**header, int32_data=entries))
+        Path(f"{name}.bin").write_bytes(b"?" + data)
+        outside.append(onnx.TensorProto(**header, data_location=onnx.TensorProto.EXTERNAL))
+        outside[-1].external_data.add(key="location", value=f"{name}.bin")
+        outside[-1].external_data.add(key="offset", value="1")
+    for name, tensors in [("raw", raw), ("typed", typed), ("outside", outside)]:
+        expect(save(f"narrow-{name}.onnx", tensors), arrays)
+    run("q-translate", "--import-onnx", "narrow-raw.onnx", "-o", "narrow.mlir")
+    expect("narrow.mlir", arrays)
+
+    header = {"name": "w", "data_type": onnx.TensorProto.INT4, "dims": [3]}
+    unpacked = onnx.TensorProto(**header, raw_data=bytes(3))
+    expect_error(save("unpacked.onnx", [unpacked]), "expected 2 bytes for int4[3], got 3")
+    unpacked = onnx.TensorProto(**header, int32_data=[1, 2, 3])
+    expect_error(save("unpacked.onnx", [unpacked]), "expected 2 values for int4[3], got 3")
+
+
 def check_round_trips():
     # These names become the same key for a resource.
     arrays = {"a.b": WEIGHTS, "a/b": -WEIGHTS, "a b": WEIGHTS % 3 == 0}
+    arrays["int4"] = (np.arange(2001) % 16 - 8).astype(ml_dtypes.int4)
+    arrays["float4"] = (np.arange(2001) % 7 - 3).astype(ml_dtypes.float4_e2m1fn)
+    arrays["bfloat16"] = WEIGHTS.astype(ml_dtypes.bfloat16)
     save("large.onnx", [numpy_helper.from_array(array, name) for name, array in arrays.items()])
     run("q-translate", "--import-onnx", "large.onnx", "-o", "1.mlir")
     run("q-translate", "--import-onnx", "large.onnx", "--emit-bytecode", "-o", "2.mlirbc")
@@ -106,5 +150,6 @@ def check_external_data():
 
 enter_empty_folder()
 check_fields()
+check_narrow_types()
 check_round_trips()
 check_external_data()

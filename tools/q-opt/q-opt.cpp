@@ -4,6 +4,7 @@
 #include "QDialect/Support/Error.h"
 #include "QDialect/Support/Files.h"
 #include "mlir-c/RegisterEverything.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/CAPI/IR.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/InitLLVM.h"
@@ -16,6 +17,9 @@ static llvm::Error optimizeToFile(StringRef input, StringRef output,
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = q::readFile(input);
   if (!file)
     return q::addSubject(input, file.takeError());
+  // Other input would only gain the numbers of its own lines.
+  if (isBytecode(**file) || (*file)->getBuffer().contains("loc(#loc"))
+    q::printLocationsByDefault();
   return q::writeFile(output, [&](raw_ostream &os) -> llvm::Error {
     if (failed(MlirOptMain(os, std::move(*file), registry,
                            MlirOptMainConfig::createFromCLOptions())))

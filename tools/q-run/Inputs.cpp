@@ -45,14 +45,21 @@ assign(const Signature &signature, ArrayRef<std::string> settings) {
   return values;
 }
 
-static llvm::Expected<Tensor> readTensor(StringRef path) {
+static llvm::Expected<Tensor> readTensor(StringRef path, ElementType wanted) {
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
   if (!file)
     return file.takeError();
   StringRef contents = (*file)->getBuffer();
-  if (path.ends_with(".npy") || contents.substr(1).starts_with("NUMPY"))
-    return readNpy(contents);
-  return readOnnxTensor(**file);
+  if (!path.ends_with(".npy") && !contents.substr(1).starts_with("NUMPY"))
+    return readOnnxTensor(**file);
+  llvm::Expected<Tensor> tensor = readNpy(contents);
+  if (!tensor || tensor->getElementType() == wanted ||
+      tensor->getElementType() != getNpyType(wanted))
+    return tensor;
+  if (std::optional<Tensor> narrowed = tensor->convertExactly(wanted))
+    return *narrowed;
+  return makeError("expected values that {0} holds exactly",
+                   getInfo(wanted).name);
 }
 
 /// Unknown sizes are 1, unless `sizes` gives the shape.
@@ -110,8 +117,8 @@ llvm::Expected<SmallVector<Tensor>> q::loadInputs(const Signature &signature,
                        spec.describe());
     if (!isRandom && path.empty())
       path = findInFolder(sources.folder, i);
-    llvm::Expected<Tensor> input =
-        isRandom ? makeRandom(spec, setting, random) : readTensor(path);
+    llvm::Expected<Tensor> input = isRandom ? makeRandom(spec, setting, random)
+                                            : readTensor(path, spec.type);
     if (!input)
       return addSubject(Twine(subject) + (isRandom ? "" : ": ") +
                             (isRandom ? "" : path),

@@ -102,12 +102,18 @@ static std::optional<int64_t> findDifference(const Tensor &actual,
   double typical =
       sum / static_cast<double>(std::max<int64_t>(expected.size(), 1));
 
+  // A 16-bit result that lies near a tie may land one step away.
+  double step = 0;
+  if (expected.isFloat() && expected.getElementBytes() == 2)
+    step = std::ldexp(2, -static_cast<int>(APFloat::semanticsPrecision(
+                             getSemantics(expected.getElementType()))));
   for (int64_t i = 0; i < expected.size(); ++i) {
     double x = actual.getFloat(i);
     double y = expected.getFloat(i);
     bool agrees = x == y || (std::isnan(x) && std::isnan(y)) ||
                   (std::isfinite(y) &&
-                   std::fabs(x - y) <= 1e-5 * (std::fabs(y) + typical));
+                   std::fabs(x - y) <=
+                       1e-5 * (std::fabs(y) + typical) + step * std::fabs(y));
     if (expected.isFloat() ? !agrees : actual.getInt(i) != expected.getInt(i))
       return i;
   }

@@ -2,8 +2,10 @@
 
 #include "QDialect/Compiler/Model.h"
 
+#include "QDialect/Compiler/Pipelines.h"
 #include "QDialect/Compiler/Registration.h"
 #include "QDialect/Dialect/IR/Nodes.h"
+#include "QDialect/Export/Export.h"
 #include "QDialect/Import/Import.h"
 #include "QDialect/Support/Error.h"
 #include "QDialect/Support/Files.h"
@@ -25,9 +27,11 @@ namespace cl = llvm::cl;
 namespace {
 enum class Action : uint8_t {
   ImportOnnx,
+  ExportOnnx,
   ToLLVMIR,
   ExtractWeights,
-  ListOperators
+  ListOperators,
+  DescribeOperators
 };
 
 struct Options {
@@ -39,16 +43,34 @@ struct Options {
                               cl::cat(category)};
   cl::opt<Action> action{
       cl::desc("Translation:"), cl::Required, cl::cat(category),
-      cl::values(clEnumValN(Action::ImportOnnx, "import-onnx",
-                            "From ONNX, binary or text, to the q dialect"),
-                 clEnumValN(Action::ToLLVMIR, "mlir-to-llvmir",
-                            "From the result of --q-to-llvm to LLVM IR"),
-                 clEnumValN(Action::ExtractWeights, "extract-weights",
-                            "From the result of --q-to-llvm to its weights"),
-                 clEnumValN(Action::ListOperators, "list-operators",
-                            "Print the ONNX operators that can be imported"))};
+      cl::values(
+          clEnumValN(Action::ImportOnnx, "import-onnx",
+                     "From ONNX, binary or text, to the q dialect"),
+          clEnumValN(Action::ExportOnnx, "export-onnx",
+                     "From the q dialect, or from ONNX, to standard ONNX"),
+          clEnumValN(Action::ToLLVMIR, "mlir-to-llvmir",
+                     "From the result of --q-to-llvm to LLVM IR"),
+          clEnumValN(Action::ExtractWeights, "extract-weights",
+                     "From the result of --q-to-llvm to its weights"),
+          clEnumValN(Action::ListOperators, "list-operators",
+                     "Print the ONNX operators that can be imported"),
+          clEnumValN(Action::DescribeOperators, "describe-operators",
+                     "Print them with their types, as Markdown"))};
   cl::opt<bool> emitBytecode{
       "emit-bytecode", cl::desc("Write MLIR as bytecode"), cl::cat(category)};
+  cl::opt<int> opset{
+      "opset",
+      cl::desc(
+          "The opset to export (default: the first from 17 on that suffices)"),
+      cl::cat(category)};
+  cl::opt<bool> externalData{
+      "external-data",
+      cl::desc("Export weights to <output>.data, as for models near 2 GB"),
+      cl::cat(category)};
+  cl::opt<bool> integerOps{"integer-ops",
+                           cl::desc("Export integer layers as ConvInteger and "
+                                    "MatMulInteger, not as Q/DQ"),
+                           cl::cat(category)};
 };
 } // namespace
 
@@ -62,6 +84,20 @@ static llvm::Error importModel(llvm::MemoryBufferRef file, bool emitBytecode,
   else if (failed(writeBytecodeToFile(**module, os)))
     return makeError("cannot write bytecode");
   return llvm::Error::success();
+}
+
+static llvm::Error exportModel(const Options &options, raw_ostream &os) {
+  llvm::Expected<Model> model = Model::load(options.input);
+  if (!model)
+    return model.takeError();
+  if (llvm::Error error = model->transform([&](OpPassManager &pm) {
+        buildPrepareExportPipeline(pm, /*usesQDQ=*/!options.integerOps);
+      }))
+    return error;
+  ExportOptions settings{std::nullopt, options.output, options.externalData};
+  if (options.opset.getNumOccurrences() > 0)
+    settings.opset = options.opset;
+  return exportOnnx(model->getModule(), settings, os);
 }
 
 static llvm::Error exportCompiled(std::unique_ptr<llvm::MemoryBuffer> file,
@@ -96,6 +132,8 @@ static llvm::Error exportCompiled(std::unique_ptr<llvm::MemoryBuffer> file,
 }
 
 static llvm::Error translate(const Options &options, raw_ostream &os) {
+  if (options.action == Action::ExportOnnx)
+    return exportModel(options, os);
   DialectRegistry registry;
   registerDialects(registry);
   MLIRContext context(registry);
@@ -118,12 +156,17 @@ int main(int argc, char **argv) {
       [](raw_ostream &os) { os << "QDialect " QDIALECT_VERSION "\n"; });
   cl::ParseCommandLineOptions(argc, argv, "QDialect translator\n");
 
+  if (options.output != "-")
+    printLocationsByDefault();
   return reportToUser(
       writeFile(options.output, [&](raw_ostream &os) -> llvm::Error {
-        if (options.action != Action::ListOperators)
+        if (options.action == Action::DescribeOperators)
+          describeSupportedOperators(os);
+        else if (options.action == Action::ListOperators)
+          for (StringRef name : getSupportedOperators())
+            os << name << '\n';
+        else
           return addSubject(options.input, translate(options, os));
-        for (StringRef name : getSupportedOperators())
-          os << name << '\n';
         return llvm::Error::success();
       }));
 }

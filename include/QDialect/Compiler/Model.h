@@ -12,8 +12,7 @@ namespace mlir::q {
 /// A module whose `@main` is the model, with the context that it lives in.
 class Model {
 public:
-  /// Reads `q` IR from a file named *.mlir or *.mlirbc, and ONNX from any
-  /// other.
+  /// Reads `q` IR or ONNX, each as text or binary.
   static llvm::Expected<Model> load(StringRef path);
 
   ModuleOp getModule() const { return *module; }

@@ -47,6 +47,10 @@ struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
 /// `--q-optimize`: folds constants and fuses Q/DQ. Knows no target or layout.
 void buildOptimizePipeline(OpPassManager &pm);
 
+/// What `q-translate --export-onnx` does first: canonicalizes and, if
+/// `usesQDQ`, writes integer layers as Q/DQ.
+void buildPrepareExportPipeline(OpPassManager &pm, bool usesQDQ);
+
 /// `--q-to-linalg`: from `q` to kernels in upstream's dialects, for any target.
 void buildToLinalgPipeline(OpPassManager &pm, const ToLinalgOptions &options);
 

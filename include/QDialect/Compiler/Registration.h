@@ -13,6 +13,10 @@ void registerDialects(DialectRegistry &registry);
 /// Makes QDialect's passes and pipelines available by name.
 void registerPasses();
 
+/// Makes printed IR keep its locations, and so the names of a model's nodes,
+/// unless the command line has set `--mlir-print-debuginfo` either way.
+void printLocationsByDefault();
+
 } // namespace mlir::q
 
 #endif // QDIALECT_COMPILER_REGISTRATION_H

@@ -5,12 +5,15 @@ include "mlir/Pass/PassBase.td"
 def ConvertQToLinalgPass : Pass<"convert-q-to-linalg", "::mlir::ModuleOp"> {
   let summary = "Lowers the q dialect to linalg, tensor and arith";
   let description = [{
-    Target-free. Integers lose their signs, which move to the operations, and an
-    `i1` becomes a byte. `--q-decompose` and `--q-fold-zero-points` must have run.
+    Target-free. Integers lose their signs, which move to the operations, and
+    anything narrower than a byte becomes one. Floats narrower than `f32` become
+    their bits. `--q-widen-sums`, `--q-decompose` and `--q-fold-zero-points` must
+    have run.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
-    "::mlir::math::MathDialect", "::mlir::tensor::TensorDialect"
+    "::mlir::math::MathDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect"
   ];
 }
 

@@ -12,6 +12,9 @@ namespace mlir::q {
 /// `index` operand is given as an int64 scalar.
 llvm::Expected<Tensor> evaluateOp(Operation *op, ArrayRef<Tensor> operands);
 
+/// The contents of `value`, if they follow from constants by a short chain.
+std::optional<Tensor> evaluateConstant(Value value);
+
 /// Runs a function of `q` operations and index arithmetic. The results may
 /// share bytes with the inputs or with the function's constants.
 llvm::Expected<SmallVector<Tensor>> evaluateFunction(func::FuncOp function,

@@ -5,7 +5,23 @@
 
 #include "QDialect/Support/Tensor.h"
 
+#include "mlir/IR/BuiltinOps.h"
+
 namespace mlir::q {
+
+struct ExportOptions {
+  /// By default, the first from 17 on that can express the model.
+  std::optional<int> opset;
+  /// Of the model's file. External data goes to this path plus ".data".
+  StringRef path;
+  /// Uses external data even if the model would fit in one file.
+  bool externalData = false;
+};
+
+/// Writes `@main` as a model in ONNX's default domain that computes the same
+/// formulas, or says which node the opset cannot express.
+llvm::Error exportOnnx(ModuleOp module, const ExportOptions &options,
+                       raw_ostream &os);
 
 /// Writes a serialized TensorProto.
 llvm::Error writeOnnxTensor(const Tensor &tensor, StringRef name,

@@ -23,6 +23,9 @@ llvm::Expected<Tensor> readOnnxTensor(llvm::MemoryBufferRef file);
 /// The names of the operators that `importOnnx` takes, sorted.
 SmallVector<StringRef> getSupportedOperators();
 
+/// Prints those operators, with their types and limits, as Markdown.
+void describeSupportedOperators(raw_ostream &os);
+
 } // namespace mlir::q
 
 #endif // QDIALECT_IMPORT_IMPORT_H

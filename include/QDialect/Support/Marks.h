@@ -19,6 +19,10 @@ constexpr StringLiteral kContractionAttr = "q.contraction";
 /// On a `linalg.generic`: it reads weights that are packed for a register tile.
 constexpr StringLiteral kUnpackAttr = "q.unpack";
 
+/// On a `q` operation: it is a step in a quantizer's formula, so its float type
+/// must stay.
+constexpr StringLiteral kQuantizerAttr = "q.quantizer";
+
 /// On a module: the bytes of all its weights.
 constexpr StringLiteral kWeightsAttr = "q.weights";
 

@@ -7,6 +7,10 @@
 
 namespace mlir::q {
 
+/// The type in which a .npy file holds values of `type`: itself if NumPy has
+/// it, and else float32, int8 or uint8.
+ElementType getNpyType(ElementType type);
+
 /// Reads any header version, byte order and element order.
 llvm::Expected<Tensor> readNpy(StringRef contents);
 

@@ -54,6 +54,8 @@ private:
 Size min(Size a, Size b);
 Size max(Size a, Size b);
 Size ifNegative(Size condition, Size a, Size b);
+/// `a == b ? same : different`.
+Size ifEqual(Size a, Size b, Size same, Size different);
 Size ceilDiv(Size a, Size b);
 Size product(ArrayRef<Size> sizes);
 

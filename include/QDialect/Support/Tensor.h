@@ -3,7 +3,7 @@
 #ifndef QDIALECT_SUPPORT_TENSOR_H
 #define QDIALECT_SUPPORT_TENSOR_H
 
-#include "QDialect/Support/ElementType.h"
+#include "QDialect/Support/NarrowFloat.h"
 #include "QDialect/Support/Size.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"
@@ -72,45 +72,64 @@ public:
 
   /// A copy with bytes of its own.
   llvm::Expected<Tensor> clone() const;
+  /// The same values in another type, if that holds each of them exactly.
+  std::optional<Tensor> convertExactly(ElementType newType) const;
+
   Tensor reshape(ArrayRef<int64_t> newShape) const {
     return {type, newShape, storage};
   }
 
-  /// Element `i` of an integer tensor. A uint64 keeps its bits.
+  /// Element `i` of an integer tensor. A uint64 or a narrow float gives its
+  /// bits.
   int64_t getInt(int64_t i) const {
     return dispatch(
         [&]<typename T>() { return static_cast<int64_t>(load<T>(i)); });
   }
   /// Element `i` of any tensor.
   double getFloat(int64_t i) const {
+    if (isNarrowFloat)
+      return decodeNarrow(type, getInt(i));
     return dispatch(
         [&]<typename T>() { return static_cast<double>(load<T>(i)); });
   }
   /// Keeps the low bits, or in a float tensor rounds once.
-  void setInt(int64_t i, int64_t value) {
-    dispatch([&]<typename T>() { store(i, static_cast<T>(value)); });
-  }
+  void setInt(int64_t i, int64_t value);
   /// Rounds to a float tensor's type. For others the value must be in range.
   void setFloat(int64_t i, double value) {
+    if (isNarrowFloat)
+      return setBits(i, encodeNarrow(type, APFloat(value)));
     dispatch([&]<typename T>() { store(i, static_cast<T>(value)); });
   }
-
+  /// Sets an integer or a narrow float from the low bits of `bits`.
+  void setBits(int64_t i, uint64_t bits);
   SmallVector<int64_t> getInts() const;
   SmallVector<double> getFloats() const;
 
-  /// Calls `function.operator()<T>()` with the C++ type of the elements.
+  /// Calls `function.operator()<T>()` with the C++ type that holds elements.
   template <typename Function>
   auto dispatch(Function function) const
       -> decltype(function.template operator()<float>()) {
     switch (type) {
+    case ElementType::I2:
+    case ElementType::I4:
     case ElementType::I8:
       return function.template operator()<int8_t>();
     case ElementType::Bool:
+    case ElementType::U2:
+    case ElementType::U4:
     case ElementType::U8:
+    case ElementType::F4E2M1:
+    case ElementType::F8E4M3FN:
+    case ElementType::F8E4M3FNUZ:
+    case ElementType::F8E5M2:
+    case ElementType::F8E5M2FNUZ:
+    case ElementType::F8E8M0:
       return function.template operator()<uint8_t>();
     case ElementType::I16:
       return function.template operator()<int16_t>();
     case ElementType::U16:
+    case ElementType::F16:
+    case ElementType::BF16:
       return function.template operator()<uint16_t>();
     case ElementType::I32:
       return function.template operator()<int32_t>();
@@ -142,6 +161,7 @@ public:
 
 private:
   ElementType type = ElementType::F32;
+  bool isNarrowFloat = false;
   SmallVector<int64_t> shape;
   int64_t count = 0;
   std::shared_ptr<char> storage;

@@ -43,6 +43,8 @@ struct CpuTarget {
   /// Beyond those that `cpu` implies, as in "+avx2,-avx512f".
   std::string features;
   const VectorIsa *isa = nullptr;
+  /// Whether instructions convert vectors between f16 and f32.
+  bool convertsHalves = false;
 };
 
 } // namespace mlir::q

@@ -176,6 +176,15 @@ LogicalResult CallerBufferizer::convert(Operation *op) {
     dim.replaceAllUsesWith(size.materialize(b));
     return success();
   }
+  if (auto read = dyn_cast<tensor::ExtractOp>(op)) {
+    Value source = op->getOperand(0);
+    if (!isa<BlockArgument>(source))
+      return op->emitError("expected sizes to come from the model's inputs, "
+                           "and not from a tensor that it computes");
+    read.replaceAllUsesWith(
+        b.create<memref::LoadOp>(source, read.getIndices()).getResult());
+    return success();
+  }
   if (!isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op))
     return op->emitOpError("works on tensors outside a kernel");
 
@@ -208,7 +217,7 @@ LogicalResult CallerBufferizer::run() {
 
   SmallVector<Operation *> replaced;
   for (Operation *op : ops) {
-    if (!isa<tensor::DimOp>(op) &&
+    if (!isa<tensor::DimOp, tensor::ExtractOp>(op) &&
         llvm::none_of(op->getOperandTypes(), isTensor) &&
         llvm::none_of(op->getResultTypes(), isTensor))
       continue;

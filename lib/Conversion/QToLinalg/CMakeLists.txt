@@ -1,8 +1,11 @@
 qdialect_library(QDialectToLinalg
+  Cast.cpp
   Contraction.cpp
   Data.cpp
   Lowering.cpp
   Pointwise.cpp
   QToLinalg.cpp
+  Quantization.cpp
   Reduction.cpp
+  Sort.cpp
   USES QDialectIR)

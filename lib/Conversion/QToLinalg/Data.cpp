@@ -10,16 +10,37 @@ using namespace mlir::q;
 
 Value q::lower(Lowering &b, ConstantOp op) {
   RankedTensorType type = b.getResultType();
-  TypedAttr value;
   if (auto resource = dyn_cast<DenseResourceElementsAttr>(op.getValue()))
-    value = DenseResourceElementsAttr::get(type, resource.getRawHandle());
-  else if (auto dense = cast<DenseElementsAttr>(op.getValue());
-           dense.getElementType().isInteger(1))
-    value = dense.mapValues(b.getI8Type(),
-                            [](const APInt &x) { return x.zext(8); });
-  else
-    value = dense.bitcast(type.getElementType());
-  return b.create<arith::ConstantOp>(value);
+    return b.create<arith::ConstantOp>(
+        DenseResourceElementsAttr::get(type, resource.getRawHandle()));
+
+  auto dense = cast<DenseElementsAttr>(op.getValue());
+  unsigned bits = dense.getElementType().getIntOrFloatBitWidth();
+  if (bits >= 8)
+    return b.create<arith::ConstantOp>(dense.bitcast(type.getElementType()));
+  bool isSigned = bits > 1 && dense.getElementType().isSignlessInteger();
+  return b.create<arith::ConstantOp>(
+      dense.bitcast(b.getIntegerType(bits))
+          .mapValues(b.getI8Type(), [&](const APInt &x) {
+            return isSigned ? x.sext(8) : x.zext(8);
+          }));
+}
+
+Value q::lower(Lowering &b, IotaOp) {
+  return b.map({}, [&](ValueRange) -> Value {
+    return b.create<arith::IndexCastOp>(b.getI64Type(),
+                                        b.create<linalg::IndexOp>(0));
+  });
+}
+
+Value q::lower(Lowering &b, ToSizeOp op) {
+  SmallVector<Size> index =
+      delinearize(op.getPositionAttr().getInt(),
+                  llvm::to_vector_of<Size>(shapeOf(op.getInput())));
+  Value element = b.create<tensor::ExtractOp>(
+      b.convert(op.getInput()),
+      llvm::map_to_vector(index, [&](Size i) { return i.materialize(b); }));
+  return b.create<arith::IndexCastOp>(b.getIndexType(), element);
 }
 
 Value q::lower(Lowering &b, DimOp op) {
@@ -81,18 +102,9 @@ Value q::lower(Lowering &b, BroadcastOp op) {
   return copyAlong(b, op.getInput(), op.getAxes());
 }
 
-static SmallVector<Value> getResultIndex(Lowering &b) {
-  return llvm::map_to_vector(
-      llvm::seq(b.getResultType().getRank()),
-      [&](int64_t loop) -> Value { return b.create<linalg::IndexOp>(loop); });
-}
-
 Value q::lower(Lowering &b, SliceOp op) {
   Value input = b.convert(op.getInput());
-  SmallVector<OpFoldResult> offsets = op.getMixedOffsets();
-  for (OpFoldResult &offset : offsets)
-    if (auto value = dyn_cast<Value>(offset))
-      offset = b.convert(value);
+  SmallVector<OpFoldResult> offsets = b.convert(op.getMixedOffsets());
 
   // tensor.extract_slice takes neither negative strides nor empty boxes that
   // start at the end.
@@ -106,7 +118,7 @@ Value q::lower(Lowering &b, SliceOp op) {
         b.getResultType(), input, offsets, b.getResultSizes(),
         getAsIndexOpFoldResult(b.getContext(), op.getStrides()));
   return b.map({}, [&](ValueRange) -> Value {
-    SmallVector<Value> index = getResultIndex(b);
+    SmallVector<Value> index = b.getResultIndex();
     for (auto [i, offset, stride] : llvm::zip(index, offsets, op.getStrides()))
       i = (Size(b, offset) + Size(b, i) * stride).materialize(b);
     return b.create<tensor::ExtractOp>(input, index);
@@ -114,7 +126,7 @@ Value q::lower(Lowering &b, SliceOp op) {
 }
 
 /// The index into an axis of `size` for an `index` into the padded axis.
-static Size unpad(PadMode mode, Size index, int64_t low, Size size) {
+static Size unpad(PadMode mode, Size index, Size low, Size size) {
   if (mode == PadMode::Edge)
     return min(max(index - low, 0), size - 1);
   // A whole period is added, since the dividend must not be negative.
@@ -125,18 +137,20 @@ static Size unpad(PadMode mode, Size index, int64_t low, Size size) {
 
 Value q::lower(Lowering &b, PadOp op) {
   Value input = b.convert(op.getInput());
+  SmallVector<OpFoldResult> lows = b.convert(op.getMixedLow());
+  SmallVector<OpFoldResult> highs = b.convert(op.getMixedHigh());
   if (!op.getMode()) {
     Value value =
         b.create<tensor::ExtractOp>(b.convert(op.getValue()), ValueRange());
-    return b.pad(input, value, op.getLow(), op.getHigh());
+    return b.pad(input, value, lows, highs);
   }
   SmallVector<Size> shape =
       toSizes(b, tensor::getMixedSizes(b, b.getLoc(), input));
   return b.map({}, [&](ValueRange) -> Value {
-    SmallVector<Value> index = getResultIndex(b);
+    SmallVector<Value> index = b.getResultIndex();
     for (auto [i, low, high, size] :
-         llvm::zip(index, op.getLow(), op.getHigh(), shape))
-      if (low + high > 0)
+         llvm::zip(index, toSizes(b, lows), toSizes(b, highs), shape))
+      if (low != 0 || high != 0)
         i = unpad(*op.getMode(), {b, i}, low, size).materialize(b);
     return b.create<tensor::ExtractOp>(input, index);
   });
@@ -145,13 +159,15 @@ Value q::lower(Lowering &b, PadOp op) {
 Value q::lower(Lowering &b, GatherOp op) {
   Value input = b.convert(op.getInput());
   int64_t axis = op.getAxisAttr().getInt();
-  int64_t indexRank = rankOf(op.getIndices());
+  int64_t indexRank = op.getBatched() ? 1 : rankOf(op.getIndices());
   Size last = Size(b, b.getSize(input, axis)) - 1;
   IndexedInput indices{b.convert(op.getIndices()), b.getLoops(indexRank, axis)};
+  if (op.getBatched())
+    indices = b.inPlace(indices.tensor);
   return b.map(indices, [&](ValueRange x) -> Value {
     Size entry(
         b, b.create<arith::IndexCastOp>(b.getIndexType(), x[0]).getResult());
-    SmallVector<Value> index = getResultIndex(b);
+    SmallVector<Value> index = b.getResultIndex();
     auto *position = index.begin() + axis;
     index.insert(index.erase(position, position + indexRank),
                  min(max(entry, 0), last).materialize(b));

@@ -6,7 +6,8 @@ using namespace mlir;
 using namespace mlir::q;
 
 Type q::getSignlessType(Type type) {
-  if (!type.isInteger())
+  // LLVM lacks most narrow floats, and calls a library for the others.
+  if (!type.isInteger() && !isNarrowFloat(type))
     return type;
   // Vectors of i1 are packed in memory and scalars are not, so use neither.
   return IntegerType::get(type.getContext(),
@@ -36,6 +37,14 @@ Lowering::Lowering(OpBuilder &rewriter, Operation *op, ValueRange operands)
 
 Value Lowering::convert(Value operand) const {
   return operands[llvm::find(op->getOperands(), operand).getIndex()];
+}
+
+SmallVector<OpFoldResult>
+Lowering::convert(SmallVector<OpFoldResult> list) const {
+  for (OpFoldResult &entry : list)
+    if (auto value = dyn_cast<Value>(entry))
+      entry = convert(value);
+  return list;
 }
 
 OpFoldResult Lowering::getSize(Value tensor, int64_t axis) {
@@ -84,17 +93,20 @@ Value Lowering::pad(Value tensor, Value scalar, ArrayRef<int64_t> low,
                     ArrayRef<int64_t> high) {
   if (!hasPadding(low, high))
     return tensor;
-  if (llvm::is_contained(shapeOf(tensor), 0)) {
-    SmallVector<OpFoldResult> sizes;
-    for (int64_t axis : llvm::seq(rankOf(tensor)))
-      sizes.push_back(
-          (Size(*this, getSize(tensor, axis)) + low[axis] + high[axis])
-              .getFoldResult(*this));
-    return fill(scalar, sizes);
-  }
-  return create<tensor::PadOp>(
-      Type(), tensor, getAsIndexOpFoldResult(getContext(), low),
-      getAsIndexOpFoldResult(getContext(), high), scalar);
+  return pad(tensor, scalar, getAsIndexOpFoldResult(getContext(), low),
+             getAsIndexOpFoldResult(getContext(), high));
+}
+
+Value Lowering::pad(Value tensor, Value scalar, ArrayRef<OpFoldResult> low,
+                    ArrayRef<OpFoldResult> high) {
+  if (!llvm::is_contained(shapeOf(tensor), 0))
+    return create<tensor::PadOp>(Type(), tensor, low, high, scalar);
+  SmallVector<OpFoldResult> sizes;
+  for (int64_t axis : llvm::seq(rankOf(tensor)))
+    sizes.push_back((Size(*this, getSize(tensor, axis)) +
+                     Size(*this, low[axis]) + Size(*this, high[axis]))
+                        .getFoldResult(*this));
+  return fill(scalar, sizes);
 }
 
 Value Lowering::map(ArrayRef<IndexedInput> inputs, Body body) {
@@ -102,6 +114,12 @@ Value Lowering::map(ArrayRef<IndexedInput> inputs, Body body) {
   return reduce(inputs, empty, 0,
                 [&](ValueRange elements) { return body(elements.drop_back()); })
       .getResult(0);
+}
+
+SmallVector<Value> Lowering::getResultIndex() {
+  return llvm::map_to_vector(
+      llvm::seq(resultType.getRank()),
+      [&](int64_t loop) -> Value { return create<linalg::IndexOp>(loop); });
 }
 
 linalg::GenericOp Lowering::reduce(ArrayRef<IndexedInput> inputs, Value initial,

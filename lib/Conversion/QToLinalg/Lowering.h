@@ -31,6 +31,7 @@ public:
 
   /// The converted form of one of the operation's operands.
   Value convert(Value operand) const;
+  SmallVector<OpFoldResult> convert(SmallVector<OpFoldResult> list) const;
   OpFoldResult getSize(Value tensor, int64_t axis);
   ArrayRef<OpFoldResult> getResultSizes() const { return resultSizes; }
   RankedTensorType getResultType() const { return resultType; }
@@ -48,12 +49,16 @@ public:
   Value fill(Value scalar, ArrayRef<OpFoldResult> sizes);
   Value pad(Value tensor, Value scalar, ArrayRef<int64_t> low,
             ArrayRef<int64_t> high);
+  Value pad(Value tensor, Value scalar, ArrayRef<OpFoldResult> low,
+            ArrayRef<OpFoldResult> high);
 
   /// Builds one element from the inputs' elements. For a reduction the last of
   /// `elements` is the partial result.
   using Body = function_ref<Value(ValueRange elements)>;
   /// Computes each element of the result on its own.
   Value map(ArrayRef<IndexedInput> inputs, Body body);
+  /// Within such a body, the index of its element.
+  SmallVector<Value> getResultIndex();
   /// Folds into `initial`. Its axes are the first loops, and `count` follow.
   linalg::GenericOp reduce(ArrayRef<IndexedInput> inputs, Value initial,
                            int64_t count, Body body);
@@ -68,6 +73,10 @@ private:
 /// A function of `q.elementwise` on scalars, whose type in `q` is `type`.
 Value applyToScalars(Lowering &b, ElementwiseKind kind, Type type,
                      ValueRange scalars);
+
+/// `q.cast` on a scalar, with the types that it has in `q`.
+Value castScalar(Lowering &b, Value x, Type from, Type to,
+                 Narrowing narrowing = {});
 
 /// The index into a padded input, from the loops over results and over taps.
 SmallVector<AffineExpr> slideWindow(const Window &window,
@@ -85,7 +94,10 @@ Value lower(Lowering &b, ConvOp op);
 Value lower(Lowering &b, ReduceOp op);
 Value lower(Lowering &b, PoolOp op);
 
+Value lower(Lowering &b, SortOp op);
 Value lower(Lowering &b, ConstantOp op);
+Value lower(Lowering &b, IotaOp op);
+Value lower(Lowering &b, ToSizeOp op);
 Value lower(Lowering &b, DimOp op);
 Value lower(Lowering &b, FromSizesOp op);
 Value lower(Lowering &b, ReshapeOp op);

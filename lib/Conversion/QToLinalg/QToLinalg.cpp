@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::q {
@@ -28,6 +29,10 @@ struct LowerOp : OpConversionPattern<OpTy> {
       if (op.getInputZeroPoint() || op.getWeightZeroPoint())
         return rewriter.notifyMatchFailure(op,
                                            "zero points must be folded first");
+    if constexpr (llvm::is_one_of<OpTy, ConvOp, MatMulOp, ReduceOp, PoolOp,
+                                  SortOp>::value)
+      if (isNarrowFloat(elementTypeOf(op.getInput())))
+        return rewriter.notifyMatchFailure(op, "sums must be widened first");
     Lowering b(rewriter, op, adaptor.getOperands());
     // Upstream's verifiers refuse most views of an axis of size 0.
     if (isa<ShapedOpInterface>(*op) && !isa<ReshapeOp>(*op) &&
@@ -60,9 +65,10 @@ void ConvertQToLinalg::runOnOperation() {
 
   RewritePatternSet patterns(&getContext());
   addLowerings<QuantizeOp, DequantizeOp, RequantizeOp, ElementwiseOp, CastOp,
-               MatMulOp, ConvOp, ReduceOp, PoolOp, ConstantOp, DimOp,
-               FromSizesOp, ReshapeOp, TransposeOp, BroadcastOp, SliceOp, PadOp,
-               GatherOp, ConcatOp>(patterns, types);
+               MatMulOp, ConvOp, ReduceOp, PoolOp, SortOp, ConstantOp, IotaOp,
+               ToSizeOp, DimOp, FromSizesOp, ReshapeOp, TransposeOp,
+               BroadcastOp, SliceOp, PadOp, GatherOp, ConcatOp>(patterns,
+                                                                types);
   populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns,
                                                                  types);
   populateCallOpTypeConversionPattern(patterns, types);

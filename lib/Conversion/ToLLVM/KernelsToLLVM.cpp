@@ -2,6 +2,7 @@
 
 #include "QDialect/Conversion/Passes.h"
 
+#include "QDialect/Support/NarrowFloat.h"
 #include "QDialect/Target/Cpu.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -65,8 +66,39 @@ static LogicalResult fuseOnlyInHardware(math::FmaOp op,
   return success();
 }
 
+/// `type`, a scalar or a vector, with `element` in each lane.
+static Type withElement(Type type, Type element) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.clone(element) : element;
+}
+
+// Without instructions for f16, LLVM would call a library for each lane.
+
+static LogicalResult expandFromHalf(arith::ExtFOp op,
+                                    PatternRewriter &rewriter) {
+  if (!getElementTypeOrSelf(op.getIn()).isF16() ||
+      !getElementTypeOrSelf(op).isF32())
+    return rewriter.notifyMatchFailure(op, "not from f16 to f32");
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Value bits = b.create<arith::BitcastOp>(
+      withElement(op.getType(), b.getI16Type()), op.getIn());
+  rewriter.replaceOp(op, emitDecodeNarrow(b, ElementType::F16, bits));
+  return success();
+}
+
+static LogicalResult expandToHalf(arith::TruncFOp op,
+                                  PatternRewriter &rewriter) {
+  if (!getElementTypeOrSelf(op.getIn()).isF32() ||
+      !getElementTypeOrSelf(op).isF16())
+    return rewriter.notifyMatchFailure(op, "not from f32 to f16");
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  rewriter.replaceOpWithNewOp<arith::BitcastOp>(
+      op, op.getType(), emitEncodeNarrow(b, ElementType::F16, op.getIn()));
+  return success();
+}
+
 /// Rewrites the operations that have no direct, fast form in LLVM.
-static LogicalResult prepare(ModuleOp module) {
+static LogicalResult prepare(ModuleOp module, const CpuTarget &cpu) {
   RewritePatternSet patterns(module.getContext());
   // The polynomial for `log` is wrong on subnormals, so that stays a call.
   populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
@@ -79,6 +111,8 @@ static LogicalResult prepare(ModuleOp module) {
   patterns.add(roundWhileConverting).add(fuseOnlyInHardware);
   patterns.add(skipNarrowing<arith::ExtUIOp, arith::IntegerOverflowFlags::nuw>);
   patterns.add(skipNarrowing<arith::ExtSIOp, arith::IntegerOverflowFlags::nsw>);
+  if (!cpu.convertsHalves)
+    patterns.add(expandFromHalf).add(expandToHalf);
   if (failed(applyPatternsGreedily(module, std::move(patterns))))
     return failure();
 
@@ -116,7 +150,7 @@ struct ConvertKernelsToLLVM
     ModuleOp module = getOperation();
     MLIRContext *context = &getContext();
     FailureOr<CpuTarget> cpu = CpuTarget::get(target, module.getLoc());
-    if (failed(cpu) || failed(prepare(module)) || failed(convert(module)))
+    if (failed(cpu) || failed(prepare(module, *cpu)) || failed(convert(module)))
       return signalPassFailure();
 
     module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),

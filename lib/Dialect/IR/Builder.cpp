@@ -66,8 +66,9 @@ Value GraphBuilder::fillLike(Value like, double value) {
 }
 
 Value GraphBuilder::elementwise(ElementwiseKind kind, ValueRange operands) {
-  bool compares =
-      kind == ElementwiseKind::Equal || kind == ElementwiseKind::Less;
+  bool compares = kind == ElementwiseKind::Equal ||
+                  kind == ElementwiseKind::Less ||
+                  kind == ElementwiseKind::LessEqual;
   return build<ElementwiseOp>(
       compares ? getI1Type() : elementTypeOf(operands.back()), kind, operands);
 }
@@ -94,6 +95,20 @@ std::pair<SmallVector<Value>, SmallVector<int64_t>>
 GraphBuilder::splitSizes(ArrayRef<Size> sizes) {
   auto [constants, values] = decomposeMixedValues(toFoldResults(*this, sizes));
   return {values, constants};
+}
+
+Value GraphBuilder::iota(Size count) {
+  auto [values, constants] = splitSizes(count);
+  return build<IotaOp>(getI64Type(), values, constants);
+}
+
+Value GraphBuilder::fromSize(Size size) {
+  return reshape(build<FromSizesOp>(getI64Type(), size.materialize(*this)), {});
+}
+
+Value GraphBuilder::sort(Value input, Size count, bool descending) {
+  auto [values, constants] = splitSizes(count);
+  return build<SortOp>(getI64Type(), input, values, constants, descending);
 }
 
 Value GraphBuilder::reshape(Value input, ArrayRef<Size> shape) {
@@ -133,9 +148,18 @@ Value GraphBuilder::slice(Value input, ArrayRef<Size> offsets,
 
 Value GraphBuilder::pad(Value input, Value value, ArrayRef<int64_t> low,
                         ArrayRef<int64_t> high, std::optional<PadMode> mode) {
-  if (!hasPadding(low, high))
+  return pad(input, value, llvm::to_vector_of<Size>(low),
+             llvm::to_vector_of<Size>(high), mode);
+}
+
+Value GraphBuilder::pad(Value input, Value value, ArrayRef<Size> low,
+                        ArrayRef<Size> high, std::optional<PadMode> mode) {
+  auto [lowValues, staticLow] = splitSizes(low);
+  auto [highValues, staticHigh] = splitSizes(high);
+  if (!hasPadding(staticLow, staticHigh))
     return input;
-  return build<PadOp>(elementTypeOf(input), input, value, low, high,
+  return build<PadOp>(elementTypeOf(input), input, value, lowValues, highValues,
+                      staticLow, staticHigh,
                       mode ? PadModeAttr::get(getContext(), *mode) : nullptr);
 }
 

@@ -7,16 +7,23 @@
 using namespace mlir;
 using namespace mlir::q;
 
+Type q::getSumType(Type factor) {
+  if (factor.isInteger(8))
+    return IntegerType::get(factor.getContext(), 32);
+  return isNarrowFloat(factor) ? Float32Type::get(factor.getContext()) : factor;
+}
+
 template <typename OpTy>
 static LogicalResult verifyFactors(OpTy op) {
   Type input = elementTypeOf(op.getInput());
   Type weights = elementTypeOf(op.getWeights());
   Type result = elementTypeOf(op);
   bool isInteger = input.isInteger() && weights.isInteger();
-  if (isInteger ? !result.isInteger() : input != weights || input != result)
+  if ((!isInteger && input != weights) || result != getSumType(input))
     return op.emitOpError()
-           << "expected floats of one type, or bytes giving i32, got " << input
-           << " and " << weights << " giving " << result;
+           << "expected floats of one type giving that or f32, or bytes giving "
+              "i32, got "
+           << input << " and " << weights << " giving " << result;
 
   if (Value zero = op.getInputZeroPoint();
       zero && (elementTypeOf(zero) != input || rankOf(zero) != 0))

@@ -52,8 +52,7 @@ static std::optional<ShapeRules::Unknown> getSizeSource(Value tensor,
   return rules.getUnknowns()[symbol.getPosition()];
 }
 
-/// Whether `size` is certainly that of an axis, so needs no check at run time.
-static bool isSizeOf(Value size, Value tensor, int64_t axis) {
+bool q::isSizeOf(Value size, Value tensor, int64_t axis) {
   auto dim = size.getDefiningOp<DimOp>();
   std::optional<ShapeRules::Unknown> source = {{tensor, axis}};
   for (; source && source->axis;
@@ -114,6 +113,12 @@ bool q::isConstantZero(Value value) {
   return isConstantWhere(value, [](double x) { return x == 0; });
 }
 
+bool q::isRepeatedConstantWhere(Value value,
+                                function_ref<bool(double)> predicate) {
+  auto repeat = value.getDefiningOp<BroadcastOp>();
+  return isConstantWhere(repeat ? repeat.getInput() : value, predicate);
+}
+
 bool q::isSameValue(Value a, Value b) {
   if (a == b || a.getType() != b.getType())
     return a == b;
@@ -123,8 +128,9 @@ bool q::isSameValue(Value a, Value b) {
 }
 
 OperandRange q::getDataOperands(Operation *op) {
-  return isa<ConcatOp, PadOp>(op) ? op->getOperands()
-                                  : op->getOperands().take_front();
+  if (auto pad = dyn_cast<PadOp>(op); pad && pad.getValue())
+    return op->getOperands().take_front(2);
+  return isa<ConcatOp>(op) ? op->getOperands() : op->getOperands().take_front();
 }
 
 LogicalResult DimOp::verify() {
@@ -158,6 +164,32 @@ OpFoldResult FromSizesOp::fold(FoldAdaptor) {
 
 SmallVector<AffineExpr> FromSizesOp::inferShape(ShapeRules &rules) {
   return {rules.getConstant(getNumOperands())};
+}
+
+LogicalResult ToSizeOp::verify() {
+  int64_t count = getInput().getType().getNumElements();
+  if (std::cmp_greater_equal(getPosition(), count))
+    return emitOpError() << "expected a position below " << count << ", got "
+                         << getPosition();
+  return success();
+}
+
+OpFoldResult ToSizeOp::fold(FoldAdaptor) {
+  if (auto list = getInput().getDefiningOp<FromSizesOp>())
+    return list.getSizes()[getPosition()];
+  std::optional<Tensor> known = getConstant(getInput());
+  if (!known)
+    return {};
+  return IntegerAttr::get(getType(), known->getInt(getPositionAttr().getInt()));
+}
+
+LogicalResult IotaOp::verify() {
+  return verifyMixed(*this, "size", getStaticSizes(), getSizes());
+}
+
+SmallVector<AffineExpr> IotaOp::inferShape(ShapeRules &rules) {
+  return getRequestedShape(
+      rules, getMixedValues(getStaticSizes(), getSizes(), getContext()));
 }
 
 //===----------------------------------------------------------------------===//
@@ -344,18 +376,32 @@ OpFoldResult SliceOp::fold(FoldAdaptor) {
 LogicalResult PadOp::verify() {
   if (getMode().has_value() == (getValue() != nullptr))
     return emitOpError("expected either a value or a mode");
-  return success(succeeded(verifyOnePerAxis(*this, "low pads", getLow())) &&
-                 succeeded(verifyOnePerAxis(*this, "high pads", getHigh())) &&
-                 succeeded(verifyModest(*this, "low pads", getLow())) &&
-                 succeeded(verifyModest(*this, "high pads", getHigh())));
+  for (auto [what, list, values] :
+       {std::tuple("low pads", getLow(), getDynamicLow()),
+        std::tuple("high pads", getHigh(), getDynamicHigh())})
+    if (failed(verifyOnePerAxis(*this, what, list)) ||
+        failed(verifyModest(*this, what, list)) ||
+        failed(verifyMixed(*this, "pad", list, values)))
+      return failure();
+  return success();
 }
 
 SmallVector<AffineExpr> PadOp::inferShape(ShapeRules &rules) {
   SmallVector<AffineExpr> shape = rules.getShape(getInput());
-  for (auto [axis, size, low, high] :
-       llvm::enumerate(shape, getLow(), getHigh())) {
-    if (getMode() && low + high > 0)
-      rules.require(size, Requirement::AtLeast, rules.getConstant(1),
+  SmallVector<AffineExpr> lows = rules.getSizes(getMixedLow());
+  SmallVector<AffineExpr> highs = rules.getSizes(getMixedHigh());
+  for (auto [axis, size, low, high] : llvm::enumerate(shape, lows, highs)) {
+    std::string subject = "the padding of axis " + std::to_string(axis);
+    for (AffineExpr amount : {low, high}) {
+      rules.require(amount, Requirement::AtLeast, rules.getConstant(0),
+                    subject);
+      rules.require(amount, Requirement::AtMost,
+                    rules.getConstant(kMaxElements), subject);
+    }
+    // The bound is 1 if there is any padding, and else 0.
+    if (getMode() && low + high != 0)
+      rules.require(size, Requirement::AtLeast,
+                    (low + high).ceilDiv(4 * kMaxElements),
                     "the size of axis " + Twine(axis));
     size = size + low + high;
   }
@@ -371,6 +417,12 @@ OpFoldResult PadOp::fold(FoldAdaptor) {
 //===----------------------------------------------------------------------===//
 
 LogicalResult GatherOp::verify() {
+  int64_t rank = rankOf(getInput());
+  if (getBatched() && (rank < 2 || rankOf(getIndices()) != rank ||
+                       getAxisAttr().getInt() != rank - 1))
+    return emitOpError() << "expected a batched gather on the last of two or "
+                            "more axes, with indices of rank "
+                         << rank;
   return verifyAxes(*this, getAxisAttr().getInt(), rankOf(getInput()));
 }
 
@@ -379,6 +431,12 @@ SmallVector<AffineExpr> GatherOp::inferShape(ShapeRules &rules) {
   rules.require(shape[getAxis()], Requirement::AtLeast, rules.getConstant(1),
                 "the size of the gathered axis");
   SmallVector<AffineExpr> indices = rules.getShape(getIndices());
+  if (getBatched()) {
+    for (uint64_t axis = 0; axis < getAxis(); ++axis)
+      indices[axis] = rules.unify(indices[axis], shape[axis],
+                                  "axis " + Twine(axis) + " of the indices");
+    return indices;
+  }
   shape.insert(shape.erase(shape.begin() + getAxis()), indices.begin(),
                indices.end());
   return shape;

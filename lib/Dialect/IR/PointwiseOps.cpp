@@ -48,6 +48,7 @@ static Signature getSignature(ElementwiseKind kind) {
     return {2, Signature::Integers};
   case Equal:
   case Less:
+  case LessEqual:
     return {2, Signature::Any, Signature::Result};
   case Select:
     return {3, Signature::Any, Signature::FirstOperand};
@@ -66,7 +67,8 @@ LogicalResult ElementwiseOp::verify() {
   bool isFloat = isa<FloatType>(type);
   if ((signature.domain == Signature::Floats && !isFloat) ||
       (signature.domain == Signature::Integers && isFloat) ||
-      (signature.domain == Signature::Numbers && type.isInteger(1)))
+      (signature.domain == Signature::Numbers && type.isInteger(1)) ||
+      (isStorageOnly(type) && getKind() != ElementwiseKind::Select))
     return emitOpError() << "cannot apply " << name << " to " << type;
 
   Type boolean = IntegerType::get(getContext(), 1);
@@ -128,11 +130,11 @@ static LogicalResult dropIdleClamp(ElementwiseOp op,
   Type type = elementTypeOf(op);
   if ((!isMax && op.getKind() != ElementwiseKind::Min) || !type.isInteger(8))
     return rewriter.notifyMatchFailure(op, "not a clamp of bytes");
-  auto limit = op.getOperand(1).getDefiningOp<BroadcastOp>();
   auto end =
       static_cast<double>(isMax ? getRange(type).min : getRange(type).max);
-  if (!limit || op.getOperand(0).getType() != op.getType() ||
-      !isConstantWhere(limit.getInput(), [&](double x) { return x == end; }))
+  if (op.getOperand(0).getType() != op.getType() ||
+      !isRepeatedConstantWhere(op.getOperand(1),
+                               [&](double x) { return x == end; }))
     return rewriter.notifyMatchFailure(op, "the limit may take effect");
   rewriter.replaceOp(op, op.getOperand(0));
   return success();
@@ -143,10 +145,35 @@ void ElementwiseOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
   patterns.add(mergeIntegerOffsets).add(dropIdleClamp);
 }
 
+bool q::canSaturate(Type type) {
+  return isa<FloatType>(type) && type.getIntOrFloatBitWidth() == 8;
+}
+
+LogicalResult CastOp::verify() {
+  Type type = getType().getElementType();
+  if (getSaturate() && !canSaturate(type))
+    return emitOpError() << "expected an 8-bit float to saturate to, got "
+                         << type;
+  if (getRounding().has_value() != isa<Float8E8M0FNUType>(type))
+    return emitOpError("expected a rounding for f8E8M0FNU, and only for that");
+  return success();
+}
+
+Narrowing CastOp::getNarrowing() {
+  static constexpr llvm::RoundingMode kModes[] = {APFloat::rmTowardPositive,
+                                                  APFloat::rmTowardZero,
+                                                  APFloat::rmNearestTiesToAway};
+  Narrowing narrowing{getSaturate()};
+  if (std::optional<ExponentRounding> rounding = getRounding())
+    narrowing.exponentRounding = kModes[llvm::to_underlying(*rounding)];
+  return narrowing;
+}
+
 SmallVector<AffineExpr> CastOp::inferShape(ShapeRules &rules) {
   return rules.getShape(getInput());
 }
 
 OpFoldResult CastOp::fold(FoldAdaptor) {
-  return getInput().getType() == getType() ? getInput() : Value();
+  return getInput().getType() == getType() && !getSaturate() ? getInput()
+                                                             : Value();
 }

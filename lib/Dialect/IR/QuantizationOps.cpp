@@ -1,6 +1,8 @@
 //===- QuantizationOps.cpp - Between reals and integers -------------------===//
 
-#include "QDialect/Dialect/IR/Ops.h"
+#include "QDialect/Dialect/IR/Builder.h"
+
+#include "mlir/IR/PatternMatch.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -50,7 +52,13 @@ static SmallVector<AffineExpr> inferConverted(AxisParametersOpInterface op,
   return shape;
 }
 
-LogicalResult QuantizeOp::verify() { return verifyParameters(*this); }
+LogicalResult QuantizeOp::verify() {
+  if (getSaturate() && !canSaturate(getType().getElementType()))
+    return emitOpError() << "expected an 8-bit float to saturate to, got "
+                         << getType().getElementType();
+  return verifyParameters(*this);
+}
+
 LogicalResult DequantizeOp::verify() { return verifyParameters(*this); }
 LogicalResult RequantizeOp::verify() { return verifyParameters(*this); }
 
@@ -62,4 +70,47 @@ SmallVector<AffineExpr> DequantizeOp::inferShape(ShapeRules &rules) {
 }
 SmallVector<AffineExpr> RequantizeOp::inferShape(ShapeRules &rules) {
   return inferConverted(*this, rules);
+}
+
+/// Parameters for one block along the axis serve the whole tensor, or the one
+/// other axis that they vary on. Exact.
+template <typename OpTy>
+static LogicalResult dropSingleBlock(OpTy op, PatternRewriter &rewriter) {
+  ArrayRef<int64_t> shape = shapeOf(op.getScale());
+  if (!op.getBlockSize() || shape[*op.getAxis()] != 1)
+    return rewriter.notifyMatchFailure(op, "not a single block");
+  auto varies = [](int64_t size) { return size != 1; };
+  if (!op.getType().hasStaticShape() || !countElements(shape) ||
+      shapeOf(op.getZeroPoint()) != shape || llvm::count_if(shape, varies) > 1)
+    return rewriter.notifyMatchFailure(op, "unknown sizes, or several axes");
+
+  std::optional<uint64_t> axis;
+  SmallVector<Size> kept;
+  if (const int64_t *size = llvm::find_if(shape, varies); size != shape.end()) {
+    axis = size - shape.begin();
+    kept.push_back(*size);
+  }
+  GraphBuilder b(rewriter, op);
+  rewriter.modifyOpInPlace(op, [&] {
+    op.getScaleMutable().assign(b.reshape(op.getScale(), kept));
+    op.getZeroPointMutable().assign(b.reshape(op.getZeroPoint(), kept));
+    op.setAxis(axis);
+    op.removeBlockSizeAttr();
+  });
+  return success();
+}
+
+void QuantizeOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                             MLIRContext *) {
+  patterns.add(dropSingleBlock<QuantizeOp>);
+}
+
+void DequantizeOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                               MLIRContext *) {
+  patterns.add(dropSingleBlock<DequantizeOp>);
+}
+
+void RequantizeOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                               MLIRContext *) {
+  patterns.add(dropSingleBlock<RequantizeOp>);
 }

@@ -2,6 +2,8 @@
 
 #include "QDialect/Dialect/IR/Builder.h"
 
+#include "mlir/Interfaces/ViewLikeInterface.h"
+
 using namespace mlir;
 using namespace mlir::q;
 
@@ -64,4 +66,24 @@ LogicalResult SoftmaxOp::verify() { return verifyReducedAxes(*this); }
 
 SmallVector<AffineExpr> SoftmaxOp::inferShape(ShapeRules &rules) {
   return rules.getShape(getInput());
+}
+
+LogicalResult SortOp::verify() {
+  if (rankOf(getInput()) == 0)
+    return emitOpError("expected an input of rank 1 or more");
+  return verifyListOfOperandsOrIntegers(*this, "size", 1, getStaticSizes(),
+                                        getSizes());
+}
+
+SmallVector<AffineExpr> SortOp::inferShape(ShapeRules &rules) {
+  SmallVector<AffineExpr> shape = rules.getShape(getInput());
+  AffineExpr count =
+      rules.getSizes(getMixedValues(getStaticSizes(), getSizes(), getContext()))
+          .front();
+  StringRef subject = "the number of elements to take";
+  rules.require(count, ShapeRules::Requirement::AtLeast, rules.getConstant(0),
+                subject);
+  rules.require(count, ShapeRules::Requirement::AtMost, shape.back(), subject);
+  shape.back() = count;
+  return shape;
 }

@@ -59,8 +59,14 @@ static void moveAxes(Operation *op, const Layout &layout) {
           op.setAxis(layout.moveAxis(*axis));
       })
       .Case([&](PadOp op) {
-        op.setLow(layout.reorder(op.getLow()));
-        op.setHigh(layout.reorder(op.getHigh()));
+        auto [staticLow, low] =
+            decomposeMixedValues(layout.reorder(op.getMixedLow()));
+        auto [staticHigh, high] =
+            decomposeMixedValues(layout.reorder(op.getMixedHigh()));
+        op.getDynamicLowMutable().assign(low);
+        op.getDynamicHighMutable().assign(high);
+        op.setLow(staticLow);
+        op.setHigh(staticHigh);
       })
       .Case([&](SliceOp op) {
         auto [staticOffsets, offsets] =

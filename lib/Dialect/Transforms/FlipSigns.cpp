@@ -60,17 +60,6 @@ Value SignFlipper::convertContraction(GraphBuilder &b, OpTy op) {
   return nullptr;
 }
 
-/// Whether `op` only picks among its operands' elements, in an order that a
-/// flip keeps.
-static bool onlySelects(Operation *op) {
-  if (auto pool = dyn_cast<PoolOp>(op))
-    return pool.getKind() != ReductionKind::Sum;
-  if (auto elementwise = dyn_cast<ElementwiseOp>(op))
-    return elementwise.getKind() == ElementwiseKind::Max ||
-           elementwise.getKind() == ElementwiseKind::Min;
-  return op->hasTrait<MovesData>();
-}
-
 Value SignFlipper::convert(GraphBuilder &b, Operation *op) {
   if (auto conv = dyn_cast<ConvOp>(op))
     return convertContraction(b, conv);

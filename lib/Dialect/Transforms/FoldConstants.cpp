@@ -21,11 +21,14 @@ namespace {
 /// intermediate copy of the weights stays behind in the context.
 class Folder {
 public:
+  explicit Folder(bool widensWeights) : widensWeights(widensWeights) {}
+
   /// Records whether `op` can be folded. Producers must be visited first.
   void visit(Operation *op);
   /// Whether the result should become a constant.
   bool isEndOfChain(Operation *op) const;
   llvm::Expected<Tensor> getValue(Value value);
+  void forget(Value value) { shared.erase(value); }
 
 private:
   struct Known {
@@ -33,17 +36,34 @@ private:
     int64_t sourceElements;
     /// False for values that serve only to fold their users.
     bool mayBecomeConstant;
+    /// A broadcast that may be expanded only beside weights of its own size.
+    bool isOversized = false;
   };
 
+  bool widensWeights;
   DenseMap<Value, Known> known;
   /// Values with several users, which would otherwise be computed for each.
   DenseMap<Value, Tensor> shared;
 };
 
 struct FoldConstants : q::impl::FoldConstantsPassBase<FoldConstants> {
+  using Base::Base;
   void runOnOperation() override;
 };
 } // namespace
+
+/// Whether `op` dequantizes with a cast. Scales and small tensors do not count.
+static bool isWeightCast(Operation *op) {
+  auto cast = dyn_cast<CastOp>(op);
+  if (!cast || cast.getType().getNumElements() <= 64)
+    return false;
+  Type from = elementTypeOf(cast.getInput());
+  Type to = elementTypeOf(cast);
+  return isa<FloatType>(to) && !from.isInteger(1) &&
+         !isa<Float8E8M0FNUType>(from) &&
+         from.getIntOrFloatBitWidth() <
+             std::min(to.getIntOrFloatBitWidth(), 32U);
+}
 
 void Folder::visit(Operation *op) {
   if (!isa<ConstantOp, ShapedOpInterface>(op))
@@ -61,18 +81,22 @@ void Folder::visit(Operation *op) {
   bool followsDequantize = false;
   for (Value operand : op->getOperands()) {
     auto entry = known.find(operand);
-    if (entry == known.end())
+    if (entry == known.end() ||
+        (entry->second.isOversized && !op->hasTrait<Pointwise>()))
       return;
     sources = std::min(sources + entry->second.sourceElements, kMaxElements);
     followsDequantize |= !entry->second.mayBecomeConstant &&
                          !operand.getDefiningOp<BroadcastOp>();
   }
-  if (elements > std::max(2 * sources, kFreeElements))
+  bool isOversized = elements > std::max(2 * sources, kFreeElements);
+  if (isOversized && !isa<BroadcastOp>(op))
     return;
-  // Dequantized values stay as they are, until something makes integers again.
+  // Dequantized values stay as they are, until something stores them again.
+  bool isStored = isa<QuantizeOp>(op) || !isa<FloatType>(type.getElementType());
   bool staysLazy = isa<BroadcastOp, DequantizeOp>(op) ||
-                   (followsDequantize && isa<FloatType>(type.getElementType()));
-  known[op->getResult(0)] = {sources, !staysLazy};
+                   (followsDequantize && !isStored) ||
+                   (!widensWeights && isWeightCast(op));
+  known[op->getResult(0)] = {sources, !staysLazy, isOversized};
 }
 
 bool Folder::isEndOfChain(Operation *op) const {
@@ -117,7 +141,7 @@ llvm::Expected<Tensor> Folder::getValue(Value root) {
 }
 
 void FoldConstants::runOnOperation() {
-  Folder folder;
+  Folder folder(widenWeights);
   SmallVector<Operation *> candidates;
   getOperation().walk([&](Operation *op) {
     folder.visit(op);
@@ -135,8 +159,10 @@ void FoldConstants::runOnOperation() {
       op->getResult(0).replaceAllUsesWith(GraphBuilder(op).constant(*value));
     }
     // Erasing waits, so that no new value takes the address of a recorded one.
-    if (op->use_empty())
+    if (op->use_empty()) {
       op->dropAllReferences();
+      folder.forget(op->getResult(0));
+    }
   }
   for (Operation *op : llvm::reverse(candidates))
     if (op->use_empty())

@@ -104,8 +104,8 @@ static bool isPositiveAndFinite(Value scale) {
 static DequantizeOp matchScaledSums(Value value) {
   auto op = value.getDefiningOp<DequantizeOp>();
   bool matches = op && !op.getBlockSize() &&
-                 elementTypeOf(op.getInput()).isInteger(32) &&
-                 isConstantZero(op.getZeroPoint());
+                 elementTypeOf(op.getInput()).isSignlessInteger(32) &&
+                 elementTypeOf(op).isF32() && isConstantZero(op.getZeroPoint());
   return matches ? op : nullptr;
 }
 
@@ -113,14 +113,28 @@ static DequantizeOp matchScaledSums(Value value) {
 // Patterns
 //===----------------------------------------------------------------------===//
 
+/// Matches the dequantization of integers of 8 bits or fewer.
+static DequantizeOp matchFactor(Value value) {
+  auto op = value.getDefiningOp<DequantizeOp>();
+  Type stored = op ? elementTypeOf(op.getInput()) : nullptr;
+  return op && stored.isInteger() && stored.getIntOrFloatBitWidth() <= 8
+             ? op
+             : nullptr;
+}
+
+static Value widenToBytes(GraphBuilder &b, Value stored) {
+  auto type = cast<IntegerType>(elementTypeOf(stored));
+  return b.cast(stored,
+                IntegerType::get(b.getContext(), 8, type.getSignedness()));
+}
+
 /// contract(dequantize(x), dequantize(w)) -> dequantize(contract(x, w)), at the
 /// product of the scales. Rounding.
 template <typename OpTy>
 static LogicalResult contractIntegers(OpTy op, PatternRewriter &rewriter) {
-  auto input = op.getInput().template getDefiningOp<DequantizeOp>();
-  auto weights = op.getWeights().template getDefiningOp<DequantizeOp>();
-  if (!input || !weights || !elementTypeOf(input.getInput()).isInteger(8) ||
-      !elementTypeOf(weights.getInput()).isInteger(8))
+  DequantizeOp input = matchFactor(op.getInput());
+  DequantizeOp weights = matchFactor(op.getWeights());
+  if (!input || !weights)
     return rewriter.notifyMatchFailure(op, "a factor is not dequantized bytes");
   if (input.getAxis() || weights.getBlockSize() ||
       (weights.getAxis() &&
@@ -137,12 +151,15 @@ static LogicalResult contractIntegers(OpTy op, PatternRewriter &rewriter) {
     return rewriter.notifyMatchFailure(op, "a sum might overflow");
 
   GraphBuilder b(rewriter, op);
-  Value sums = b.rebuild(
-      op, {input.getInput(), weights.getInput()}, b.getI32Type(),
-      [&](Operation *copy) {
+  auto bytes = llvm::map_to_vector(
+      ArrayRef<Value>{input.getInput(), weights.getInput(),
+                      input.getZeroPoint(), weights.getZeroPoint()},
+      [&](Value stored) { return widenToBytes(b, stored); });
+  Value sums =
+      b.rebuild(op, {bytes[0], bytes[1]}, b.getI32Type(), [&](Operation *copy) {
         auto typed = cast<OpTy>(copy);
-        typed.getInputZeroPointMutable().assign(input.getZeroPoint());
-        typed.getWeightZeroPointMutable().assign(weights.getZeroPoint());
+        typed.getInputZeroPointMutable().assign(bytes[2]);
+        typed.getWeightZeroPointMutable().assign(bytes[3]);
       });
   IntegerAttr axis;
   if (weights.getAxis())
@@ -212,13 +229,15 @@ static ElementwiseOp matchClamp(Value value) {
 /// where x is dequantized and so never NaN. Exact.
 static LogicalResult clampAsIntegers(QuantizeOp op, PatternRewriter &rewriter) {
   ElementwiseOp clamp = matchClamp(op.getInput());
-  if (!clamp || op.getAxis() || !isPositiveAndFinite(op.getScale()))
+  if (!clamp || op.getAxis() || isStorageOnly(elementTypeOf(op)) ||
+      !isPositiveAndFinite(op.getScale()))
     return rewriter.notifyMatchFailure(op, "not a clamp whose order is kept");
   Value unclamped = clamp;
   while (ElementwiseOp inner = matchClamp(unclamped))
     unclamped = inner.getOperand(0);
   auto source = unclamped.getDefiningOp<DequantizeOp>();
-  if (!source || !isPositiveAndFinite(source.getScale()))
+  if (!source || !elementTypeOf(source.getInput()).isInteger() ||
+      !isPositiveAndFinite(source.getScale()))
     return rewriter.notifyMatchFailure(op, "the input may be NaN");
 
   GraphBuilder b(rewriter, clamp);
@@ -235,6 +254,8 @@ static LogicalResult clampAsIntegers(QuantizeOp op, PatternRewriter &rewriter) {
 /// quantize(dequantize(sums)) -> requantize(sums), by the scales' ratio, where
 /// the sums are those of a contraction. Rounding.
 static LogicalResult requantizeSums(QuantizeOp op, PatternRewriter &rewriter) {
+  if (Type type = elementTypeOf(op); !type.isInteger() || type.isInteger(32))
+    return rewriter.notifyMatchFailure(op, "not to integers of up to 16 bits");
   DequantizeOp source = matchScaledSums(op.getInput());
   Value sums = source ? source.getInput() : nullptr;
   if (auto biased = sums ? sums.getDefiningOp<ElementwiseOp>() : nullptr)

@@ -32,7 +32,7 @@ static bool needsKernel(Operation *op) {
 static bool isCheap(Operation *op) {
   if (isa<DequantizeOp, CastOp>(op))
     return elementTypeOf(op->getOperand(0)).getIntOrFloatBitWidth() <= 8;
-  return isa<BroadcastOp, SliceOp>(op);
+  return isa<BroadcastOp, IotaOp, SliceOp>(op);
 }
 
 namespace {
@@ -99,7 +99,7 @@ static Access getAccess(OpOperand &operand) {
     return isFirst ? Access::Windowed : Access::Stored;
   if (isa<GatherOp>(user))
     return isFirst ? Access::Stored : Access::Repeated;
-  if (isa<PadOp>(user) && !isFirst)
+  if (isa<SortOp>(user) || (isa<PadOp>(user) && !isFirst))
     return Access::Stored;
   return isa<BroadcastOp>(user) ? Access::Repeated : Access::Moved;
 }
@@ -127,7 +127,7 @@ Partitioner::Partitioner(Block &block) {
 }
 
 bool Partitioner::canJoin(Operation *op, Access access, Operation *root) const {
-  if (!needsKernel(op) || isa<ConcatOp>(op) || access == Access::Stored)
+  if (!needsKernel(op) || isa<ConcatOp, SortOp>(op) || access == Access::Stored)
     return false;
   if (isCheap(op))
     return true;

@@ -9,6 +9,9 @@ using namespace mlir::q;
 
 LogicalResult q::rewriteTopDown(func::FuncOp function,
                                 RewritePatternSet &&patterns) {
+  // The driver would move constants to the front too, but erase their names.
+  for (auto op : llvm::to_vector(function.getOps<ConstantOp>()))
+    op->moveBefore(op->getBlock(), op->getBlock()->begin());
   return applyPatternsGreedily(
       function, std::move(patterns),
       GreedyRewriteConfig().setUseTopDownTraversal().setMaxIterations(
@@ -35,3 +38,13 @@ static bool isKnownWithin(Value value, unsigned depth) {
 }
 
 bool q::isKnownAtCompileTime(Value value) { return isKnownWithin(value, 4); }
+
+bool q::onlySelects(Operation *op) {
+  if (auto pool = dyn_cast<PoolOp>(op))
+    return pool.getKind() == ReductionKind::Max ||
+           pool.getKind() == ReductionKind::Min;
+  if (auto elementwise = dyn_cast<ElementwiseOp>(op))
+    return elementwise.getKind() == ElementwiseKind::Max ||
+           elementwise.getKind() == ElementwiseKind::Min;
+  return op->hasTrait<MovesData>();
+}

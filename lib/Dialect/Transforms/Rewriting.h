@@ -19,6 +19,9 @@ LogicalResult rewriteTopDown(func::FuncOp function,
 void replaceEach(func::FuncOp function,
                  function_ref<Value(GraphBuilder &, Operation *)> convert);
 
+/// Whether `op` only picks among its operands' elements, by place or by order.
+bool onlySelects(Operation *op);
+
 /// Whether `value` follows from constants alone, within a few operations.
 bool isKnownAtCompileTime(Value value);
 

@@ -65,13 +65,29 @@ static bool alwaysSeesInput(PoolOp op) {
   });
 }
 
+/// Whether rounding the product and then the quotient cannot move a stored
+/// value by half a step, and neither leaves the normal floats.
+static bool survivesRoundTrip(QuantizeOp op) {
+  Type stored = elementTypeOf(op);
+  const llvm::fltSemantics &real =
+      cast<FloatType>(elementTypeOf(op.getInput())).getFloatSemantics();
+  auto bits = static_cast<int>(stored.getIntOrFloatBitWidth());
+  return stored.isInteger() &&
+         std::cmp_less(bits + 2, APFloat::semanticsPrecision(real)) &&
+         isOrdinaryScale(op.getScale()) &&
+         isConstantWhere(op.getScale(), [&](double s) {
+           return std::ilogb(s) >= APFloat::semanticsMinExponent(real) &&
+                  std::ilogb(s) + bits < APFloat::semanticsMaxExponent(real);
+         });
+}
+
 /// quantize(dequantize(x)) -> x, with equal parameters. Exact.
 static LogicalResult cancelPair(QuantizeOp op, PatternRewriter &rewriter) {
   auto source = op.getInput().getDefiningOp<DequantizeOp>();
   if (!source || !haveSameParameters(op, source))
     return rewriter.notifyMatchFailure(op, "not the inverse of its producer");
-  if (!isOrdinaryScale(op.getScale()))
-    return rewriter.notifyMatchFailure(op, "the scale may lose values");
+  if (!survivesRoundTrip(op))
+    return rewriter.notifyMatchFailure(op, "the floats may lose values");
   rewriter.replaceOp(op, source.getInput());
   return success();
 }
@@ -87,6 +103,9 @@ static LogicalResult sinkBelow(ShapedOpInterface op,
   auto source = op->getOperand(0).getDefiningOp<DequantizeOp>();
   if (!source)
     return rewriter.notifyMatchFailure(op, "input is not dequantized");
+  if (elementTypeOf(source.getInput()).isInteger(32) &&
+      !isKnownAtCompileTime(source.getInput()))
+    return rewriter.notifyMatchFailure(op, "sums are no smaller than floats");
 
   std::optional<uint64_t> axis =
       source.getAxis() ? followAxis(op, *source.getAxis()) : std::nullopt;
@@ -95,7 +114,9 @@ static LogicalResult sinkBelow(ShapedOpInterface op,
   bool isPositive =
       isOrdinaryScale(source.getScale()) &&
       isConstantWhere(source.getScale(), [](double s) { return s > 0; });
-  if (isMaxPool(op) && !(isPositive && alwaysSeesInput(cast<PoolOp>(*op))))
+  Type storedType = elementTypeOf(source.getInput());
+  if (isMaxPool(op) && !(isPositive && !isStorageOnly(storedType) &&
+                         alwaysSeesInput(cast<PoolOp>(*op))))
     return rewriter.notifyMatchFailure(op, "the integers' maximum may differ");
 
   SmallVector<Value> stored;
@@ -107,7 +128,7 @@ static LogicalResult sinkBelow(ShapedOpInterface op,
         });
     if (other && haveSameParameters(other, source))
       stored.push_back(other.getInput());
-    else if (isPositiveZero && isPositive)
+    else if (isPositiveZero && isPositive && storedType.isInteger())
       stored.push_back(source.getZeroPoint());
     else
       return rewriter.notifyMatchFailure(op,
@@ -115,7 +136,7 @@ static LogicalResult sinkBelow(ShapedOpInterface op,
   }
 
   GraphBuilder b(rewriter, op);
-  Value moved = b.rebuild(op, stored, elementTypeOf(source.getInput()));
+  Value moved = b.rebuild(op, stored, storedType);
   rewriter.replaceOp(
       op, b.rebuild(source, moved, elementTypeOf(source), [&](Operation *copy) {
         cast<DequantizeOp>(copy).setAxis(axis);

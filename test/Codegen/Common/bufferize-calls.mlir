@@ -84,3 +84,13 @@ func.func private @no_result() attributes {q.kernel} {
 
 // expected-error @+1 {{expected one block}}
 func.func private @no_body()
+
+// -----
+
+// CHECK-LABEL: func @size_from_an_argument(
+// CHECK-NEXT:    %[[SIZE:.+]] = memref.load %arg0[]
+// CHECK:         return %[[SIZE]]
+func.func @size_from_an_argument(%x: tensor<i64>) -> i64 {
+  %0 = tensor.extract %x[] : tensor<i64>
+  return %0 : i64
+}

@@ -1,7 +1,7 @@
 // RUN: split-file %s %t
 // RUN: not q-opt %t/elided.mlir --q-gather-weights 2>&1 | FileCheck %s
 // RUN: not q-opt %t/sparse.mlir --q-gather-weights 2>&1 | FileCheck %s
-// RUN: not q-opt %t/half.mlir --q-gather-weights 2>&1 | FileCheck %s
+// RUN: not q-opt %t/quad.mlir --q-gather-weights 2>&1 | FileCheck %s
 // RUN: not q-opt %t/huge.mlir --q-gather-weights 2>&1 | FileCheck %s
 
 // CHECK: .mlir:2:{{[0-9]+}}: error:
@@ -18,10 +18,10 @@ func.func @main() -> tensor<4xf32> {
   return %0 : tensor<4xf32>
 }
 
-//--- half.mlir
-func.func @main() -> tensor<4096xf16> {
-  %0 = arith.constant dense<1.0> : tensor<4096xf16>
-  return %0 : tensor<4096xf16>
+//--- quad.mlir
+func.func @main() -> tensor<4096xf128> {
+  %0 = arith.constant dense<1.0> : tensor<4096xf128>
+  return %0 : tensor<4096xf128>
 }
 
 //--- huge.mlir

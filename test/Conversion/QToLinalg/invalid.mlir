@@ -22,3 +22,11 @@ func.func @weight_zero_point(%x: tensor<2x2x2xi8>, %z: tensor<i8>) -> tensor<2x2
       : (tensor<2x2x2xi8>, tensor<2x2x2xi8>) -> tensor<2x2x1xi32>
   return %0 : tensor<2x2x1xi32>
 }
+
+// -----
+
+func.func @narrow_sum(%x: tensor<4xbf16>) -> tensor<bf16> {
+  // expected-error @+1 {{failed to legalize operation 'q.reduce'}}
+  %0 = q.reduce sum %x [0] : tensor<4xbf16> -> tensor<bf16>
+  return %0 : tensor<bf16>
+}

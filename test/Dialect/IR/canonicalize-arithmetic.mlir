@@ -156,3 +156,15 @@ func.func @clamp_that_fixes_a_size(%x: tensor<?xui8>) -> tensor<3xui8> {
   %1 = q.elementwise max %x, %0 : (tensor<?xui8>, tensor<3xui8>) -> tensor<3xui8>
   return %1 : tensor<3xui8>
 }
+
+// Saturating turns infinity into a number, and a pair of casts rounds.
+// CHECK-LABEL: func @casts_with_an_effect(
+// CHECK-NEXT:    q.cast %arg0 saturate
+// CHECK-NEXT:    q.cast %arg1 : tensor<?xf32> -> tensor<?xbf16>
+// CHECK-NEXT:    q.cast
+func.func @casts_with_an_effect(%x: tensor<?xf8E5M2>, %y: tensor<?xf32>) -> (tensor<?xf8E5M2>, tensor<?xf32>) {
+  %0 = q.cast %x saturate : tensor<?xf8E5M2> -> tensor<?xf8E5M2>
+  %1 = q.cast %y : tensor<?xf32> -> tensor<?xbf16>
+  %2 = q.cast %1 : tensor<?xbf16> -> tensor<?xf32>
+  return %0, %2 : tensor<?xf8E5M2>, tensor<?xf32>
+}

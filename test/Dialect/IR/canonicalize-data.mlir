@@ -209,3 +209,21 @@ func.func @pad_of_unknown_size(%x: tensor<?xf32>) -> tensor<?xf32> {
   %0 = q.pad %x, %s low [0] high [1] : tensor<?xf32> -> tensor<?xf32>
   return %0 : tensor<?xf32>
 }
+
+// CHECK-LABEL: func @size_from_tensor(
+// CHECK-NEXT:    %[[KNOWN:.+]] = arith.constant -7 : index
+// CHECK-NEXT:    %[[READ:.+]] = q.to_size %arg0, 2
+// CHECK-NEXT:    return %[[KNOWN]], %[[READ]]
+func.func @size_from_tensor(%x: tensor<2x2xi32>) -> (index, index) {
+  %c = q.constant dense<[[1, 2], [-7, 4]]> : tensor<2x2xi32>
+  %0 = q.to_size %c, 2 : tensor<2x2xi32>
+  %1 = q.to_size %x, 2 : tensor<2x2xi32>
+  return %0, %1 : index, index
+}
+
+// CHECK-LABEL: func @dynamic_pad_is_not_idle(
+// CHECK-NEXT:    q.pad
+func.func @dynamic_pad_is_not_idle(%x: tensor<?xf32>, %n: index) -> tensor<?xf32> {
+  %0 = q.pad %x mode edge low [0] high [%n] : tensor<?xf32> -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}

@@ -17,7 +17,7 @@ func.func @weight_rank(%x: tensor<2x3xf32>, %w: tensor<1x3x2xf32>) {
 // -----
 
 func.func @float_times_bytes(%x: tensor<3x3xf32>, %w: tensor<3x3xi8>) {
-  // expected-error @+1 {{expected floats of one type, or bytes giving i32, got 'f32' and 'i8' giving 'f32'}}
+  // expected-error @+1 {{expected floats of one type giving that or f32, or bytes giving i32, got 'f32' and 'i8' giving 'f32'}}
   %0 = q.matmul %x, %w : (tensor<3x3xf32>, tensor<3x3xi8>) -> tensor<3x3xf32>
   return
 }
@@ -206,5 +206,37 @@ func.func @result_shape(%x: tensor<?x1x8xf32>, %w: tensor<2x1x3xf32>) {
   // expected-error @+1 {{expected a result of type 'tensor<?x2x4xf32>', got 'tensor<?x2x5xf32>'}}
   %0 = q.conv %x, %w {strides = array<i64: 2>, dilations = array<i64: 1>, pads = array<i64: 1, 1>}
       : (tensor<?x1x8xf32>, tensor<2x1x3xf32>) -> tensor<?x2x5xf32>
+  return
+}
+
+// -----
+
+func.func @two_kinds_of_half(%x: tensor<3x3xf16>, %w: tensor<3x3xbf16>) {
+  // expected-error @+1 {{expected floats of one type giving that or f32, or bytes giving i32, got 'f16' and 'bf16' giving 'f32'}}
+  %0 = q.matmul %x, %w : (tensor<3x3xf16>, tensor<3x3xbf16>) -> tensor<3x3xf32>
+  return
+}
+
+// -----
+
+func.func @halves_giving_f64(%x: tensor<3x3xf16>) {
+  // expected-error @+1 {{expected floats of one type giving that or f32, or bytes giving i32, got 'f16' and 'f16' giving 'f64'}}
+  %0 = q.matmul %x, %x : (tensor<3x3xf16>, tensor<3x3xf16>) -> tensor<3x3xf64>
+  return
+}
+
+// -----
+
+func.func @narrow_sums(%x: tensor<3x3xbf16>) {
+  // expected-error @+1 {{result #0 must be}}
+  %0 = q.matmul %x, %x : (tensor<3x3xbf16>, tensor<3x3xbf16>) -> tensor<3x3xbf16>
+  return
+}
+
+// -----
+
+func.func @four_bit_factors(%x: tensor<3x3xi4>) {
+  // expected-error @+1 {{operand #0 must be}}
+  %0 = q.matmul %x, %x : (tensor<3x3xi4>, tensor<3x3xi4>) -> tensor<3x3xi32>
   return
 }

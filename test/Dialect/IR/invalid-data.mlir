@@ -235,3 +235,91 @@ func.func @reflection_of_nothing(%x: tensor<0xf32>) {
   %0 = q.pad %x mode reflect low [1] high [0] : tensor<0xf32> -> tensor<1xf32>
   return
 }
+
+// -----
+
+func.func @size_beyond_the_end(%x: tensor<2x2xi64>) {
+  // expected-error @+1 {{expected a position below 4, got 4}}
+  %0 = q.to_size %x, 4 : tensor<2x2xi64>
+  return
+}
+
+// -----
+
+func.func @size_from_unknown_shape(%x: tensor<?xi64>) {
+  // expected-error @+1 {{operand #0 must be statically shaped}}
+  %0 = q.to_size %x, 0 : tensor<?xi64>
+  return
+}
+
+// -----
+
+func.func @iota_count() {
+  // expected-error @+1 {{expected a result of type 'tensor<3xi64>', got 'tensor<4xi64>'}}
+  %0 = q.iota [3] : tensor<4xi64>
+  return
+}
+
+// -----
+
+func.func @negative_iota() {
+  // expected-error @+1 {{at least 0, got -1}}
+  %0 = q.iota [-1] : tensor<?xi64>
+  return
+}
+
+// -----
+
+func.func @iota_without_its_size() {
+  // expected-error @+1 {{expected 1 dynamic size values}}
+  %0 = "q.iota"() {static_sizes = array<i64: -9223372036854775808>} : () -> tensor<?xi64>
+  return
+}
+
+// -----
+
+func.func @negative_pad(%x: tensor<?xf32>) {
+  // expected-error @+1 {{expected the padding of axis 0 to be at least 0, got -1}}
+  %0 = q.pad %x mode edge low [-1] high [2] : tensor<?xf32> -> tensor<?xf32>
+  return
+}
+
+// -----
+
+func.func @static_result_of_dynamic_pad(%x: tensor<3xf32>, %n: index) {
+  // expected-error @+1 {{expected a result of type 'tensor<?xf32>', got 'tensor<5xf32>'}}
+  %0 = q.pad %x mode edge low [%n] high [2] : tensor<3xf32> -> tensor<5xf32>
+  return
+}
+
+// -----
+
+func.func @batched_vector(%x: tensor<4xf32>, %i: tensor<2xi64>) {
+  // expected-error @+1 {{expected a batched gather on the last of two or more axes, with indices of rank 1}}
+  %0 = q.gather %x, %i {axis = 0, batched} : (tensor<4xf32>, tensor<2xi64>) -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @batched_first_axis(%x: tensor<4x4xf32>, %i: tensor<4x4xi64>) {
+  // expected-error @+1 {{expected a batched gather on the last of two or more axes, with indices of rank 2}}
+  %0 = q.gather %x, %i {axis = 0, batched} : (tensor<4x4xf32>, tensor<4x4xi64>) -> tensor<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @batched_indices_rank(%x: tensor<4x4xf32>, %i: tensor<2xi64>) {
+  // expected-error @+1 {{expected a batched gather on the last of two or more axes, with indices of rank 2}}
+  %0 = q.gather %x, %i {axis = 1, batched} : (tensor<4x4xf32>, tensor<2xi64>) -> tensor<4x2xf32>
+  return
+}
+
+// -----
+
+func.func @batched_rows(%x: tensor<4x4xf32>, %i: tensor<3x2xi64>) {
+  // expected-error @+1 {{expected axis 0 of the indices to be 4, got 3}}
+  %0 = q.gather %x, %i {axis = 1, batched} : (tensor<4x4xf32>, tensor<3x2xi64>) -> tensor<3x2xf32>
+  return
+}

@@ -87,3 +87,59 @@ func.func @cast_shape(%x: tensor<3xf32>) {
   %0 = q.cast %x : tensor<3xf32> -> tensor<4xi8>
   return
 }
+
+// -----
+
+func.func @arithmetic_on_fp8(%x: tensor<?xf8E5M2>) {
+  // expected-error @+1 {{cannot apply neg to 'f8E5M2'}}
+  %0 = q.elementwise neg %x : (tensor<?xf8E5M2>) -> tensor<?xf8E5M2>
+  return
+}
+
+// -----
+
+func.func @comparison_of_four_bits(%x: tensor<?xui4>) {
+  // expected-error @+1 {{cannot apply less_equal to 'ui4'}}
+  %0 = q.elementwise less_equal %x, %x : (tensor<?xui4>, tensor<?xui4>) -> tensor<?xi1>
+  return
+}
+
+// -----
+
+func.func @saturate_to_half(%x: tensor<?xf32>) {
+  // expected-error @+1 {{expected an 8-bit float to saturate to, got 'f16'}}
+  %0 = q.cast %x saturate : tensor<?xf32> -> tensor<?xf16>
+  return
+}
+
+// -----
+
+func.func @fp4_always_saturates(%x: tensor<?xf32>) {
+  // expected-error @+1 {{expected an 8-bit float to saturate to, got 'f4E2M1FN'}}
+  %0 = q.cast %x saturate : tensor<?xf32> -> tensor<?xf4E2M1FN>
+  return
+}
+
+// -----
+
+func.func @missing_rounding(%x: tensor<?xf32>) {
+  // expected-error @+1 {{expected a rounding for f8E8M0FNU, and only for that}}
+  %0 = q.cast %x : tensor<?xf32> -> tensor<?xf8E8M0FNU>
+  return
+}
+
+// -----
+
+func.func @needless_rounding(%x: tensor<?xf32>) {
+  // expected-error @+1 {{expected a rounding for f8E8M0FNU, and only for that}}
+  %0 = q.cast %x round up : tensor<?xf32> -> tensor<?xf8E5M2>
+  return
+}
+
+// -----
+
+func.func @unknown_float(%x: tensor<?xf32>) {
+  // expected-error @+1 {{result #0 must be ranked tensor of number or boolean values}}
+  %0 = q.cast %x : tensor<?xf32> -> tensor<?xf6E2M3FN>
+  return
+}

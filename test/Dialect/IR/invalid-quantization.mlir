@@ -147,3 +147,43 @@ func.func @short_block_left_out(%x: tensor<2x7xi8>, %s: tensor<2x2xf32>, %z: ten
       : (tensor<2x7xi8>, tensor<2x2xf32>, tensor<2x2xi8>) -> tensor<2x7xf32>
   return
 }
+
+// -----
+
+func.func @saturate_to_integers(%x: tensor<?xf32>, %s: tensor<f32>, %z: tensor<i8>) {
+  // expected-error @+1 {{expected an 8-bit float to saturate to, got 'i8'}}
+  %0 = q.quantize %x, %s, %z {saturate} : (tensor<?xf32>, tensor<f32>, tensor<i8>) -> tensor<?xi8>
+  return
+}
+
+// -----
+
+func.func @scale_of_another_type(%x: tensor<?xf16>, %s: tensor<f32>, %z: tensor<i8>) {
+  // expected-error @+1 {{all of {input, scale} have same element type}}
+  %0 = q.quantize %x, %s, %z : (tensor<?xf16>, tensor<f32>, tensor<i8>) -> tensor<?xi8>
+  return
+}
+
+// -----
+
+func.func @exponents_are_no_storage(%x: tensor<?xf32>, %s: tensor<f32>, %z: tensor<f8E8M0FNU>) {
+  // expected-error @+1 {{must be ranked tensor of integer of at most 32 bits or float of at most 8 values}}
+  %0 = q.quantize %x, %s, %z : (tensor<?xf32>, tensor<f32>, tensor<f8E8M0FNU>) -> tensor<?xf8E8M0FNU>
+  return
+}
+
+// -----
+
+func.func @dequantize_to_f64(%x: tensor<?xi8>, %s: tensor<f32>, %z: tensor<i8>) {
+  // expected-error @+1 {{result #0 must be}}
+  %0 = q.dequantize %x, %s, %z : (tensor<?xi8>, tensor<f32>, tensor<i8>) -> tensor<?xf64>
+  return
+}
+
+// -----
+
+func.func @requantize_to_32_bits(%x: tensor<?xi32>, %s: tensor<f32>, %z: tensor<i32>) {
+  // expected-error @+1 {{must be ranked tensor of integer of at most 16 bits values}}
+  %0 = q.requantize %x, %s, %z : (tensor<?xi32>, tensor<f32>, tensor<i32>) -> tensor<?xi32>
+  return
+}

@@ -99,3 +99,35 @@ func.func @pool_of_nothing(%x: tensor<1x1x0xf32>) {
       : tensor<1x1x0xf32> -> tensor<1x1x1xf32>
   return
 }
+
+// -----
+
+func.func @sort_scalar(%x: tensor<f32>) {
+  // expected-error @+1 {{expected an input of rank 1 or more}}
+  %0 = q.sort %x [1] : tensor<f32> -> tensor<1xi64>
+  return
+}
+
+// -----
+
+func.func @sort_too_many(%x: tensor<?x3xf32>) {
+  // expected-error @+1 {{expected the number of elements to take to be at most 3, got 4}}
+  %0 = q.sort %x [4] : tensor<?x3xf32> -> tensor<?x4xi64>
+  return
+}
+
+// -----
+
+func.func @sort_negative_count(%x: tensor<?xf32>) {
+  // expected-error @+1 {{expected the number of elements to take to be at least 0, got -1}}
+  %0 = q.sort %x [-1] : tensor<?xf32> -> tensor<?xi64>
+  return
+}
+
+// -----
+
+func.func @sort_fp8(%x: tensor<3xf8E5M2>) {
+  // expected-error @+1 {{operand #0 must be ranked tensor of number values}}
+  %0 = q.sort %x [1] : tensor<3xf8E5M2> -> tensor<1xi64>
+  return
+}

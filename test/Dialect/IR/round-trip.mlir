@@ -88,6 +88,42 @@ func.func @data(%x: tensor<?x8xf32>, %v: tensor<f32>, %i: tensor<5xi64>) -> tens
   return %7 : tensor<?x13xf32>
 }
 
+// CHECK-LABEL: func @narrowing(
+// CHECK-NEXT:    q.cast %arg0 saturate : tensor<?xbf16> -> tensor<?xf8E4M3FN>
+// CHECK-NEXT:    q.cast %arg0 round down : tensor<?xbf16> -> tensor<?xf8E8M0FNU>
+// CHECK-NEXT:    q.cast %arg0 saturate round nearest :
+// CHECK-NEXT:    q.quantize {{.+}} {saturate} : {{.+}} -> tensor<?xf8E5M2>
+// CHECK-NEXT:    q.dequantize {{.+}} : (tensor<?xf8E5M2>, tensor<f8E8M0FNU>, tensor<f8E5M2>) -> tensor<?xf16>
+// CHECK-NEXT:    q.elementwise less_equal {{.+}} -> tensor<?xi1>
+func.func @narrowing(%x: tensor<?xbf16>, %s: tensor<bf16>, %e: tensor<f8E8M0FNU>, %z: tensor<f8E5M2>) {
+  %0 = q.cast %x saturate : tensor<?xbf16> -> tensor<?xf8E4M3FN>
+  %1 = q.cast %x round down : tensor<?xbf16> -> tensor<?xf8E8M0FNU>
+  %2 = q.cast %x saturate round nearest : tensor<?xbf16> -> tensor<?xf8E8M0FNU>
+  %3 = q.quantize %x, %s, %z {saturate} : (tensor<?xbf16>, tensor<bf16>, tensor<f8E5M2>) -> tensor<?xf8E5M2>
+  %4 = q.dequantize %3, %e, %z : (tensor<?xf8E5M2>, tensor<f8E8M0FNU>, tensor<f8E5M2>) -> tensor<?xf16>
+  %5 = q.elementwise less_equal %x, %x : (tensor<?xbf16>, tensor<?xbf16>) -> tensor<?xi1>
+  return
+}
+
+// CHECK-LABEL: func @run_time_sizes(
+// CHECK-NEXT:    %[[N:.+]] = q.to_size %arg1, 3 : tensor<2x2xi32>
+// CHECK-NEXT:    q.iota [%[[N]]] : tensor<?xi64>
+// CHECK-NEXT:    q.sort %arg0 [5] : tensor<?x8xf32> -> tensor<?x5xi64>
+// CHECK-NEXT:    q.sort descending %arg0 [%[[N]]] : tensor<?x8xf32> -> tensor<?x?xi64>
+// CHECK-NEXT:    q.gather {{.+}} {axis = 1 : i64, batched}
+// CHECK-NEXT:    q.pad %arg0, %arg2 low [0, %[[N]]] high [%[[N]], 2]
+// CHECK-NEXT:    q.pad %arg0 mode wrap low [1, 0] high [%[[N]], 0]
+func.func @run_time_sizes(%x: tensor<?x8xf32>, %sizes: tensor<2x2xi32>, %v: tensor<f32>) {
+  %n = q.to_size %sizes, 3 : tensor<2x2xi32>
+  %0 = q.iota [%n] : tensor<?xi64>
+  %1 = q.sort %x [5] : tensor<?x8xf32> -> tensor<?x5xi64>
+  %2 = q.sort descending %x [%n] : tensor<?x8xf32> -> tensor<?x?xi64>
+  %3 = q.gather %x, %1 {axis = 1, batched} : (tensor<?x8xf32>, tensor<?x5xi64>) -> tensor<?x5xf32>
+  %4 = q.pad %x, %v low [0, %n] high [%n, 2] : tensor<?x8xf32> -> tensor<?x?xf32>
+  %5 = q.pad %x mode wrap low [1, 0] high [%n, 0] : tensor<?x8xf32> -> tensor<?x8xf32>
+  return
+}
+
 // CHECK-LABEL: func @resource(
 // CHECK:         q.constant dense_resource<weights> : tensor<2xi8>
 // CHECK:         weights: "0x010000000102"

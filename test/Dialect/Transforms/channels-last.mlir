@@ -116,3 +116,26 @@ func.func @no_window(%x: tensor<1x3x4xf32>) -> tensor<1x4xf32> {
   %1 = q.reduce sum %0 [1] : tensor<1x3x4xf32> -> tensor<1x4xf32>
   return %1 : tensor<1x4xf32>
 }
+
+// CHECK-LABEL: func @pad_by_unknown_amounts(
+// CHECK:         q.pool
+// CHECK-NEXT:    q.pad {{.+}} low [0, %arg2, 1, %arg1] high [0, 2, %arg3, %arg2]
+// CHECK-NEXT:    q.transpose
+func.func @pad_by_unknown_amounts(%x: tensor<?x3x4x8xf32>, %c: index, %h: index, %w: index)
+    -> tensor<?x?x?x?xf32> {
+  %0 = q.pool max %x [1, 2] {strides = array<i64: 1, 1>, dilations = array<i64: 1, 1>, pads = array<i64: 0, 0, 0, 0>}
+      : tensor<?x3x4x8xf32> -> tensor<?x3x4x7xf32>
+  %1 = q.pad %0 mode edge low [0, %c, %h, 1] high [0, %h, 2, %w] : tensor<?x3x4x7xf32> -> tensor<?x?x?x?xf32>
+  return %1 : tensor<?x?x?x?xf32>
+}
+
+// CHECK-LABEL: func @batched_gather_stops_the_layout(
+// CHECK:         q.pool
+// CHECK-NEXT:    q.transpose
+// CHECK-NEXT:    q.gather {{.+}} {axis = 2 : i64, batched}
+func.func @batched_gather_stops_the_layout(%x: tensor<?x3x8xf32>, %i: tensor<?x3x2xi64>) -> tensor<?x3x2xf32> {
+  %0 = q.pool max %x [2] {strides = array<i64: 1>, dilations = array<i64: 1>, pads = array<i64: 0, 0>}
+      : tensor<?x3x8xf32> -> tensor<?x3x7xf32>
+  %1 = q.gather %0, %i {axis = 2, batched} : (tensor<?x3x7xf32>, tensor<?x3x2xi64>) -> tensor<?x3x2xf32>
+  return %1 : tensor<?x3x2xf32>
+}

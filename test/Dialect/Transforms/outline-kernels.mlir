@@ -146,3 +146,31 @@ func.func @kernel_name_is_taken(%x: tensor<3xf32>) -> tensor<3xf32> {
 }
 
 func.func private @elementwise_0()
+
+// -----
+
+// A sort reads each element many times, and writes its result out of order.
+// CHECK-LABEL: func @sort_stands_alone(
+// CHECK-NEXT:    call @
+// CHECK-NEXT:    call @sort_
+// CHECK-NEXT:    call @
+// CHECK-NEXT:    return
+func.func @sort_stands_alone(%x: tensor<?x8xi8>) -> tensor<?x3xi32> {
+  %0 = q.cast %x : tensor<?x8xi8> -> tensor<?x8xf32>
+  %1 = q.sort %0 [3] : tensor<?x8xf32> -> tensor<?x3xi64>
+  %2 = q.cast %1 : tensor<?x3xi64> -> tensor<?x3xi32>
+  return %2 : tensor<?x3xi32>
+}
+
+// -----
+
+// CHECK-LABEL: func @iota_is_never_stored(
+// CHECK-COUNT-2: call @
+// CHECK-NEXT:    return
+// CHECK-COUNT-2: q.iota
+func.func @iota_is_never_stored(%n: index) -> (tensor<?xi64>, tensor<?xf32>) {
+  %0 = q.iota [%n] : tensor<?xi64>
+  %1 = q.elementwise neg %0 : (tensor<?xi64>) -> tensor<?xi64>
+  %2 = q.cast %0 : tensor<?xi64> -> tensor<?xf32>
+  return %1, %2 : tensor<?xi64>, tensor<?xf32>
+}

@@ -397,3 +397,162 @@ func.func @main(%x: tensor<?x3x?xui8>, %y: tensor<2x3x4xi8>, %i: tensor<5xi64>)
       : (tensor<4x3x2x1x2xf32>, tensor<f32>, tensor<i8>) -> tensor<4x3x2x1x2xi8>
   return %4, %5, %10 : tensor<?x5x?xf32>, tensor<?x5x?xui8>, tensor<4x3x2x1x2xi8>
 }
+
+// CHECK-LABEL: func @pair_of_four_bits_in_bf16(
+// CHECK-NEXT:    return %arg0
+func.func @pair_of_four_bits_in_bf16(%x: tensor<?xi4>) -> tensor<?xi4> {
+  %s = q.constant dense<0.3> : tensor<bf16>
+  %z = q.constant dense<0> : tensor<i4>
+  %0 = q.dequantize %x, %s, %z : (tensor<?xi4>, tensor<bf16>, tensor<i4>) -> tensor<?xbf16>
+  %1 = q.quantize %0, %s, %z : (tensor<?xbf16>, tensor<bf16>, tensor<i4>) -> tensor<?xi4>
+  return %1 : tensor<?xi4>
+}
+
+// CHECK-LABEL: func @pair_of_bytes_in_f16(
+// CHECK-NEXT:    return %arg0
+func.func @pair_of_bytes_in_f16(%x: tensor<?xui8>) -> tensor<?xui8> {
+  %s = q.constant dense<0.3> : tensor<f16>
+  %z = q.constant dense<0> : tensor<ui8>
+  %0 = q.dequantize %x, %s, %z : (tensor<?xui8>, tensor<f16>, tensor<ui8>) -> tensor<?xf16>
+  %1 = q.quantize %0, %s, %z : (tensor<?xf16>, tensor<f16>, tensor<ui8>) -> tensor<?xui8>
+  return %1 : tensor<?xui8>
+}
+
+// 255 * 0.3 needs more than the 8 bits of a bf16.
+// CHECK-LABEL: func @pair_of_bytes_in_bf16(
+// CHECK:         q.dequantize
+// CHECK-NEXT:    q.quantize
+func.func @pair_of_bytes_in_bf16(%x: tensor<?xui8>) -> tensor<?xui8> {
+  %s = q.constant dense<0.3> : tensor<bf16>
+  %z = q.constant dense<0> : tensor<ui8>
+  %0 = q.dequantize %x, %s, %z : (tensor<?xui8>, tensor<bf16>, tensor<ui8>) -> tensor<?xbf16>
+  %1 = q.quantize %0, %s, %z : (tensor<?xbf16>, tensor<bf16>, tensor<ui8>) -> tensor<?xui8>
+  return %1 : tensor<?xui8>
+}
+
+// CHECK-LABEL: func @pair_that_overflows_f16(
+// CHECK:         q.dequantize
+// CHECK-NEXT:    q.quantize
+func.func @pair_that_overflows_f16(%x: tensor<?xui8>) -> tensor<?xui8> {
+  %s = q.constant dense<512.0> : tensor<f16>
+  %z = q.constant dense<0> : tensor<ui8>
+  %0 = q.dequantize %x, %s, %z : (tensor<?xui8>, tensor<f16>, tensor<ui8>) -> tensor<?xf16>
+  %1 = q.quantize %0, %s, %z : (tensor<?xf16>, tensor<f16>, tensor<ui8>) -> tensor<?xui8>
+  return %1 : tensor<?xui8>
+}
+
+// CHECK-LABEL: func @pair_that_underflows_f16(
+// CHECK:         q.dequantize
+// CHECK-NEXT:    q.quantize
+func.func @pair_that_underflows_f16(%x: tensor<?xui8>) -> tensor<?xui8> {
+  %s = q.constant dense<1.0e-7> : tensor<f16>
+  %z = q.constant dense<0> : tensor<ui8>
+  %0 = q.dequantize %x, %s, %z : (tensor<?xui8>, tensor<f16>, tensor<ui8>) -> tensor<?xf16>
+  %1 = q.quantize %0, %s, %z : (tensor<?xf16>, tensor<f16>, tensor<ui8>) -> tensor<?xui8>
+  return %1 : tensor<?xui8>
+}
+
+// CHECK-LABEL: func @pair_of_32_bits(
+// CHECK:         q.dequantize
+// CHECK-NEXT:    q.quantize
+func.func @pair_of_32_bits(%x: tensor<?xi32>) -> tensor<?xi32> {
+  %s = q.constant dense<1.0> : tensor<f32>
+  %z = q.constant dense<0> : tensor<i32>
+  %0 = q.dequantize %x, %s, %z : (tensor<?xi32>, tensor<f32>, tensor<i32>) -> tensor<?xf32>
+  %1 = q.quantize %0, %s, %z : (tensor<?xf32>, tensor<f32>, tensor<i32>) -> tensor<?xi32>
+  return %1 : tensor<?xi32>
+}
+
+// CHECK-LABEL: func @pair_of_fp8(
+// CHECK:         q.dequantize
+// CHECK-NEXT:    q.quantize
+func.func @pair_of_fp8(%x: tensor<?xf8E5M2>) -> tensor<?xf8E5M2> {
+  %s = q.constant dense<0.3> : tensor<f32>
+  %z = q.constant dense<0.0> : tensor<f8E5M2>
+  %0 = q.dequantize %x, %s, %z : (tensor<?xf8E5M2>, tensor<f32>, tensor<f8E5M2>) -> tensor<?xf32>
+  %1 = q.quantize %0, %s, %z : (tensor<?xf32>, tensor<f32>, tensor<f8E5M2>) -> tensor<?xf8E5M2>
+  return %1 : tensor<?xf8E5M2>
+}
+
+// CHECK-LABEL: func @fp8_moves(
+// CHECK:         q.transpose %arg0
+// CHECK-NEXT:    q.dequantize {{.+}} -> tensor<?x4x2xbf16>
+func.func @fp8_moves(%x: tensor<?x2x4xf8E5M2>) -> tensor<?x4x2xbf16> {
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z = q.constant dense<1.0> : tensor<f8E5M2>
+  %0 = q.dequantize %x, %s, %z : (tensor<?x2x4xf8E5M2>, tensor<f32>, tensor<f8E5M2>) -> tensor<?x2x4xbf16>
+  %1 = q.transpose %0 [0, 2, 1] : tensor<?x2x4xbf16> -> tensor<?x4x2xbf16>
+  return %1 : tensor<?x4x2xbf16>
+}
+
+// CHECK-LABEL: func @pad_by_unknown_amount(
+// CHECK:         %[[Z:.+]] = q.constant dense<1> : tensor<i4>
+// CHECK:         q.pad %arg0, %[[Z]] low [0, 0, 1] high [0, 0, %arg1]
+// CHECK-NEXT:    q.dequantize
+func.func @pad_by_unknown_amount(%x: tensor<?x2x4xi4>, %n: index) -> tensor<?x2x?xf32> {
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z = q.constant dense<1> : tensor<i4>
+  %v = q.constant dense<0.0> : tensor<f32>
+  %0 = q.dequantize %x, %s, %z : (tensor<?x2x4xi4>, tensor<f32>, tensor<i4>) -> tensor<?x2x4xf32>
+  %1 = q.pad %0, %v low [0, 0, 1] high [0, 0, %n] : tensor<?x2x4xf32> -> tensor<?x2x?xf32>
+  return %1 : tensor<?x2x?xf32>
+}
+
+// The zero point of a float is not read, so it does not stand for 0.
+// CHECK-LABEL: func @pad_of_fp8(
+// CHECK:         q.dequantize
+// CHECK-NEXT:    q.pad
+func.func @pad_of_fp8(%x: tensor<?x2x4xf8E5M2>, %n: index) -> tensor<?x2x?xf32> {
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z = q.constant dense<1.0> : tensor<f8E5M2>
+  %v = q.constant dense<0.0> : tensor<f32>
+  %0 = q.dequantize %x, %s, %z : (tensor<?x2x4xf8E5M2>, tensor<f32>, tensor<f8E5M2>) -> tensor<?x2x4xf32>
+  %1 = q.pad %0, %v low [0, 0, 1] high [0, 0, %n] : tensor<?x2x4xf32> -> tensor<?x2x?xf32>
+  return %1 : tensor<?x2x?xf32>
+}
+
+// CHECK-LABEL: func @max_pool_of_four_bits(
+// CHECK:         q.dequantize
+// CHECK-NEXT:    q.pool
+func.func @max_pool_of_four_bits(%x: tensor<?x2x4xi4>) -> tensor<?x2x3xf32> {
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z = q.constant dense<1> : tensor<i4>
+  %0 = q.dequantize %x, %s, %z : (tensor<?x2x4xi4>, tensor<f32>, tensor<i4>) -> tensor<?x2x4xf32>
+  %1 = q.pool max %0 [2] {strides = array<i64: 1>, dilations = array<i64: 1>, pads = array<i64: 0, 0>}
+      : tensor<?x2x4xf32> -> tensor<?x2x3xf32>
+  return %1 : tensor<?x2x3xf32>
+}
+
+// CHECK-LABEL: func @sums_stay_with_their_dequantize(
+// CHECK:         q.dequantize
+// CHECK-NEXT:    q.transpose
+func.func @sums_stay_with_their_dequantize(%x: tensor<?x2x4xi32>) -> tensor<?x4x2xf32> {
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z = q.constant dense<1> : tensor<i32>
+  %0 = q.dequantize %x, %s, %z : (tensor<?x2x4xi32>, tensor<f32>, tensor<i32>) -> tensor<?x2x4xf32>
+  %1 = q.transpose %0 [0, 2, 1] : tensor<?x2x4xf32> -> tensor<?x4x2xf32>
+  return %1 : tensor<?x4x2xf32>
+}
+
+// CHECK-LABEL: func @constant_bias_moves(
+// CHECK:         q.reshape {{.+}} -> tensor<1x2xi32>
+// CHECK-NEXT:    q.dequantize
+func.func @constant_bias_moves() -> tensor<1x2xf32> {
+  %b = q.constant dense<[1, 2]> : tensor<2xi32>
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z = q.constant dense<0> : tensor<i32>
+  %0 = q.dequantize %b, %s, %z : (tensor<2xi32>, tensor<f32>, tensor<i32>) -> tensor<2xf32>
+  %1 = q.reshape %0 [1, 2] : tensor<2xf32> -> tensor<1x2xf32>
+  return %1 : tensor<1x2xf32>
+}
+
+// CHECK-LABEL: func @hoisting_keeps_saturation(
+// CHECK-NEXT:    %[[X:.+]] = q.quantize %arg0, {{.+}} {saturate}
+// CHECK-NEXT:    %[[V:.+]] = q.quantize %arg1, {{.+}} {saturate}
+// CHECK-NEXT:    q.pad %[[X]], %[[V]] low [%arg4] high [1]
+func.func @hoisting_keeps_saturation(%x: tensor<?xf32>, %v: tensor<f32>, %s: tensor<f32>, %z: tensor<f8E5M2>, %n: index)
+    -> tensor<?xf8E5M2> {
+  %0 = q.pad %x, %v low [%n] high [1] : tensor<?xf32> -> tensor<?xf32>
+  %1 = q.quantize %0, %s, %z {saturate} : (tensor<?xf32>, tensor<f32>, tensor<f8E5M2>) -> tensor<?xf8E5M2>
+  return %1 : tensor<?xf8E5M2>
+}

@@ -16,22 +16,34 @@ def Q_Dialect : Dialect {
     `iN` is a signed integer, `uiN` an unsigned one and `i1` a boolean. Integer
     arithmetic wraps. A result's shape always follows from the operands, and
     sizes that are unknown until run time are `index` values.
+
+    `f16` and `bf16` operations compute in `f32` and round their result. Integers
+    of 2 and 4 bits and floats of 4 and 8 have no arithmetic: they are moved, cast,
+    quantized to and dequantized from.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
   let hasConstantMaterializer = 1;
 }
 
-def Q_Float : AnyTypeOf<[F32, F64]>;
+def Q_Float : AnyTypeOf<[F16, BF16, F32, F64], "float">;
 def Q_Number : AnyTypeOf<[Q_Float, I8, UI8, I16, UI16, I32, UI32, I64, UI64],
                          "number">;
+def Q_TinyInteger : AnyTypeOf<[I<2>, UI<2>, I<4>, UI<4>], "2- or 4-bit integer">;
+def Q_TinyFloat : AnyTypeOf<[F8E4M3FN, F8E4M3FNUZ, F8E5M2, F8E5M2FNUZ, F4E2M1FN],
+                            "4- or 8-bit float">;
+def Q_Element : AnyTypeOf<[Q_Number, Q_TinyInteger, Q_TinyFloat, F8E8M0FNU, I1],
+                          "number or boolean">;
 
-def Q_Tensor : RankedTensorOf<[Q_Number, I1]>;
+def Q_Tensor : RankedTensorOf<[Q_Element]>;
 def Q_NumberTensor : RankedTensorOf<[Q_Number]>;
 def Q_FloatTensor : RankedTensorOf<[Q_Float]>;
-def Q_RealTensor : RankedTensorOf<[F32]>;
+def Q_RealTensor : RankedTensorOf<[F16, BF16, F32]>;
 def Q_ByteTensor : RankedTensorOf<[I8, UI8]>;
-def Q_RoundedTensor : RankedTensorOf<[I8, UI8, I16, UI16]>;
-def Q_StorageTensor : RankedTensorOf<[I8, UI8, I16, UI16, I32]>;
+def Q_RoundedTensor : RankedTensorOf<[AnyTypeOf<
+    [Q_TinyInteger, I8, UI8, I16, UI16], "integer of at most 16 bits">]>;
+def Q_StorageTensor : RankedTensorOf<[AnyTypeOf<
+    [Q_TinyInteger, I8, UI8, I16, UI16, I32, UI32, Q_TinyFloat],
+    "integer of at most 32 bits or float of at most 8">]>;
 
 def Q_Axis : ConfinedAttr<I64Attr, [IntNonNegative]>;
 def Q_Amounts : ConfinedAttr<DenseI64ArrayAttr,

@@ -50,6 +50,10 @@ public:
   Value cast(Value input, Type elementType);
   Value reduce(ReductionKind kind, Value input, ArrayRef<int64_t> axes);
 
+  Value iota(Size count);
+  /// A size as an `i64` scalar.
+  Value fromSize(Size size);
+
   Value reshape(Value input, ArrayRef<Size> shape);
   Value transpose(Value input, ArrayRef<int64_t> permutation);
   Value broadcast(Value input, ArrayRef<int64_t> axes, ArrayRef<Size> shape);
@@ -60,6 +64,11 @@ public:
   /// `value` is null if there is a `mode`.
   Value pad(Value input, Value value, ArrayRef<int64_t> low,
             ArrayRef<int64_t> high, std::optional<PadMode> mode = std::nullopt);
+
+  Value pad(Value input, Value value, ArrayRef<Size> low, ArrayRef<Size> high,
+            std::optional<PadMode> mode = std::nullopt);
+  /// The indices of the first `count` elements in the order of the last axis.
+  Value sort(Value input, Size count, bool descending);
 
 private:
   /// Splits sizes into an operation's operands and its static list.

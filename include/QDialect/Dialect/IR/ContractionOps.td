@@ -7,7 +7,7 @@ class Q_ContractionOp<string mnemonic>
   dag factors = (ins Q_FactorTensor:$input, Q_FactorTensor:$weights,
                      Optional<Q_ByteTensor>:$input_zero_point,
                      Optional<Q_ByteTensor>:$weight_zero_point);
-  let results = (outs RankedTensorOf<[Q_Float, I32]>:$result);
+  let results = (outs RankedTensorOf<[F32, F64, I32]>:$result);
   let assemblyFormat = [{
     $input (`minus` $input_zero_point^ `:` type($input_zero_point))? `,`
     $weights (`minus` $weight_zero_point^ `:` type($weight_zero_point))?
@@ -22,10 +22,10 @@ def Q_MatMulOp : Q_ContractionOp<"matmul"> {
     `result[..., m, n] = sum over k of input[..., m, k] * weights[..., k, n]`.
     The weights are one matrix, or have the input's leading sizes.
 
-    Floats give floats of the same type. 8-bit integers of any signs give an
-    exact `i32`, after their zero points, if any, have been subtracted. The
-    input's zero point is a scalar. That of the weights is a scalar or has one
-    entry per column.
+    Floats of one type give that type, or `f32` if they are narrower. 8-bit
+    integers of any signs give an exact `i32`, after their zero points, if any,
+    have been subtracted. The input's zero point is a scalar. That of the weights
+    is a scalar or has one entry per column.
 
     ```mlir
     %y = q.matmul %x minus %z : tensor<ui8>, %w

@@ -5,7 +5,8 @@ def Q_ConstantOp : Q_Op<"constant",
   let summary = "A tensor known at compile time";
   let description = [{
     Small values are `dense` attributes. Large ones are `dense_resource`
-    attributes: raw little-endian bytes in row-major order, one byte per `i1`.
+    attributes: raw little-endian bytes in row-major order. An element narrower
+    than a byte fills one, and a signed integer is sign-extended to it.
   }];
   let arguments = (ins ElementsAttr:$value);
   let results = (outs Q_Tensor:$result);
@@ -30,6 +31,34 @@ def Q_FromSizesOp : Q_ShapedOp<"from_sizes"> {
   let assemblyFormat = "` ` `[` $sizes `]` attr-dict `:` type($result)";
   let hasFolder = 1;
   let hasVerifier = 0;
+}
+
+def Q_ToSizeOp : Q_Op<"to_size"> {
+  let summary = "One element of a tensor, as a size";
+  let description = [{
+    `position` counts in row-major order. Memory is planned before any kernel
+    runs, so compiled code needs the tensor to be an argument or a constant.
+  }];
+  let arguments = (ins StaticShapeTensorOf<[I32, I64]>:$input, Q_Axis:$position);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$input `,` $position attr-dict `:` type($input)";
+  let hasFolder = 1;
+  let hasVerifier = 1;
+}
+
+def Q_IotaOp : Q_ShapedOp<"iota"> {
+  let summary = "Counts from 0";
+  let description = [{
+    ```mlir
+    %y = q.iota [%n] : tensor<?xi64>
+    ```
+  }];
+  let arguments = (ins Variadic<Index>:$sizes,
+      ConfinedAttr<DenseI64ArrayAttr, [DenseArrayCount<1>]>:$static_sizes);
+  let results = (outs RankedTensorOf<[I64]>:$result);
+  let assemblyFormat = [{
+    ` ` `` custom<DynamicIndexList>($sizes, $static_sizes) attr-dict `:` type($result)
+  }];
 }
 
 class Q_MovementOp<string mnemonic, list<Trait> traits = []>
@@ -118,7 +147,7 @@ def Q_PadMode : I32EnumAttr<"PadMode", "padding mode", [
   let cppNamespace = "::mlir::q";
 }
 
-def Q_PadOp : Q_MovementOp<"pad", [OptionalTypesMatchWith<
+def Q_PadOp : Q_MovementOp<"pad", [AttrSizedOperandSegments, OptionalTypesMatchWith<
     "the value is a scalar of the input's element type", "input", "value",
     "RankedTensorType::get({}, getElementTypeOrSelf($_self))">]> {
   let summary = "Surrounds a tensor with a value, or with its own elements";
@@ -129,14 +158,34 @@ def Q_PadOp : Q_MovementOp<"pad", [OptionalTypesMatchWith<
 
     ```mlir
     %y = q.pad %x, %zero low [0, 1] high [0, 2] : tensor<?x8xf32> -> tensor<?x11xf32>
-    %z = q.pad %x mode reflect low [0, 1] high [0, 2] : tensor<?x8xf32> -> tensor<?x11xf32>
+    %z = q.pad %x mode reflect low [0, %n] high [0, 2] : tensor<?x8xf32> -> tensor<?x?xf32>
     ```
   }];
   let arguments = (ins Q_Tensor:$input, Optional<Q_Tensor>:$value,
-                       Q_Amounts:$low, Q_Amounts:$high,
+                       Variadic<Index>:$dynamic_low, Variadic<Index>:$dynamic_high,
+                       DenseI64ArrayAttr:$low, DenseI64ArrayAttr:$high,
                        OptionalAttr<Q_PadMode>:$mode);
-  let assemblyFormat =
-      "$input (`,` $value^)? (`mode` $mode^)? `low` $low `high` $high" # types;
+  let assemblyFormat = [{
+    $input (`,` $value^)? (`mode` $mode^)?
+    `low` custom<DynamicIndexList>($dynamic_low, $low)
+    `high` custom<DynamicIndexList>($dynamic_high, $high)
+  }] # types;
+  let builders = [OpBuilder<(ins "Type":$type, "Value":$input, "Value":$value,
+                                 "ArrayRef<int64_t>":$low, "ArrayRef<int64_t>":$high,
+                                 "PadModeAttr":$mode), [{
+    build($_builder, $_state, type, input, value, {}, {}, low, high, mode);
+  }]>];
+  let extraClassDeclaration = [{
+    bool hasStaticAmounts() {
+      return getDynamicLow().empty() && getDynamicHigh().empty();
+    }
+    SmallVector<OpFoldResult> getMixedLow() {
+      return getMixedValues(getLow(), getDynamicLow(), getContext());
+    }
+    SmallVector<OpFoldResult> getMixedHigh() {
+      return getMixedValues(getHigh(), getDynamicHigh(), getContext());
+    }
+  }];
 }
 
 def Q_GatherOp : Q_MovementOp<"gather"> {
@@ -144,9 +193,12 @@ def Q_GatherOp : Q_MovementOp<"gather"> {
   let description = [{
     `result[a..., i..., b...] = input[a..., indices[i...], b...]`, where `a` has
     `axis` entries. An index outside the axis reads the nearest end.
+
+    With `batched`, each row has indices of its own: `axis` is the last of two or
+    more, and `result[a..., i] = input[a..., indices[a..., i]]`.
   }];
   let arguments = (ins Q_Tensor:$input, RankedTensorOf<[I32, I64]>:$indices,
-                       Q_Axis:$axis);
+                       Q_Axis:$axis, UnitAttr:$batched);
   let assemblyFormat = [{
     operands attr-dict `:` functional-type(operands, results)
   }];

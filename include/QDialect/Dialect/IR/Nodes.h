@@ -9,7 +9,11 @@ namespace mlir::q {
 
 /// On a function's arguments and results: the name in the model.
 constexpr StringLiteral kNameAttr = "q.name";
-/// On a function's arguments: the model's name for each axis, or "".
+/// On a module: the model's metadata, as a dictionary of strings.
+constexpr StringLiteral kMetadataAttr = "q.metadata";
+
+/// On a function's arguments and results: the model's name for each axis, or
+/// "".
 constexpr StringLiteral kAxisNamesAttr = "q.axis_names";
 
 /// A node of the model. Its operations have the location `"name"("OpType")`.

@@ -38,8 +38,21 @@ std::optional<Tensor> getConstant(Value value);
 bool isConstantWhere(Value value, function_ref<bool(double)> predicate);
 bool isConstantZero(Value value);
 
+/// Whether `value` is a constant that may be repeated by a `q.broadcast`, and
+/// whose elements all satisfy `predicate`.
+bool isRepeatedConstantWhere(Value value, function_ref<bool(double)> predicate);
+
 /// Whether the two are one value, or constants with the same contents.
 bool isSameValue(Value a, Value b);
+
+/// Whether `size` is certainly that of an axis, so needs no check at run time.
+bool isSizeOf(Value size, Value tensor, int64_t axis);
+
+/// Whether `q.cast` and `q.quantize` may be told to saturate to this type.
+bool canSaturate(Type type);
+
+/// The element type of a contraction's result, for factors of this type.
+Type getSumType(Type factor);
 
 /// The operands whose elements a `MovesData` or pool operation passes on.
 OperandRange getDataOperands(Operation *op);

@@ -22,7 +22,8 @@ def Q_ElementwiseKind : I32EnumAttr<"ElementwiseKind", "elementwise function", [
     I32EnumAttrCase<"Xor", 18, "xor">,
     I32EnumAttrCase<"Equal", 19, "equal">,
     I32EnumAttrCase<"Less", 20, "less">,
-    I32EnumAttrCase<"Select", 21, "select">]> {
+    I32EnumAttrCase<"Select", 21, "select">,
+    I32EnumAttrCase<"LessEqual", 22, "less_equal">]> {
   let cppNamespace = "::mlir::q";
 }
 
@@ -36,7 +37,7 @@ def Q_ElementwiseOp : Q_ShapedOp<"elementwise", [Q_Pointwise]> {
     | `add`, `sub`, `mul`, `div`, `max`, `min` | two numbers | integer `div` truncates, and gives 0 for a divisor of 0; `max` and `min` pass NaN on |
     | `pow` | two floats | |
     | `xor` | two integers | bitwise |
-    | `equal`, `less` | two values | the result is `i1` |
+    | `equal`, `less`, `less_equal` | two numbers or booleans | the result is `i1` |
     | `select` | an `i1` and two values | |
 
     ```mlir
@@ -51,17 +52,44 @@ def Q_ElementwiseOp : Q_ShapedOp<"elementwise", [Q_Pointwise]> {
   let hasCanonicalizer = 1;
 }
 
+def Q_ExponentRounding : I32EnumAttr<"ExponentRounding", "rounding to a power of two", [
+    I32EnumAttrCase<"Up", 0, "up">,
+    I32EnumAttrCase<"Down", 1, "down">,
+    I32EnumAttrCase<"Nearest", 2, "nearest">]> {
+  let cppNamespace = "::mlir::q";
+}
+
 def Q_CastOp : Q_ShapedOp<"cast", [Q_Pointwise]> {
   let summary = "Converts each element to another type";
   let description = [{
-    A conversion to a float rounds to nearest. One between integers keeps the
-    low bits, and one to `i1` tests for non-zero. From float to integer it
-    truncates, saturates and gives 0 for NaN; targets narrower than 32 bits keep
-    the low bits of the `i32` result.
+    A conversion to a float rounds once, to nearest with ties to even. One
+    between integers keeps the low bits, and one to `i1` tests for non-zero. From
+    float to integer it truncates, saturates and gives 0 for NaN; targets
+    narrower than 32 bits keep the low bits of the `i32` result.
+
+    What is too large for a float after rounding becomes infinity, or else NaN.
+    With `saturate`, which is for 8-bit floats, it becomes the largest finite
+    value. `f4E2M1FN` always saturates, and gives -0 for NaN. A NaN that comes
+    from or goes to a float of fewer than 32 bits loses its sign and payload.
+
+    `f8E8M0FNU` needs a `rounding`, whose `nearest` takes ties up. It takes the
+    magnitude, and gives NaN outside its range unless it saturates.
+
+    ```mlir
+    %y = q.cast %x saturate : tensor<?xf32> -> tensor<?xf8E4M3FN>
+    %e = q.cast %x saturate round up : tensor<?xf32> -> tensor<?xf8E8M0FNU>
+    ```
   }];
-  let arguments = (ins Q_Tensor:$input);
+  let arguments = (ins Q_Tensor:$input, OptionalAttr<Q_ExponentRounding>:$rounding,
+                       UnitAttr:$saturate);
   let results = (outs Q_Tensor:$result);
-  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
-  let hasVerifier = 0;
+  let builders = [OpBuilder<(ins "Type":$type, "Value":$input), [{
+    build($_builder, $_state, type, input, ExponentRoundingAttr(), UnitAttr());
+  }]>];
+  let assemblyFormat = [{
+    $input (`saturate` $saturate^)? (`round` $rounding^)? attr-dict `:`
+    type($input) `->` type($result)
+  }];
+  let extraClassDeclaration = [{ Narrowing getNarrowing(); }];
   let hasFolder = 1;
 }

@@ -55,3 +55,24 @@ def Q_SoftmaxOp : Q_ShapedOp<"softmax", [SameOperandsAndResultElementType]> {
     $input $axes attr-dict `:` type($input) `->` type($result)
   }];
 }
+
+def Q_SortOp : Q_ShapedOp<"sort"> {
+  let summary = "Finds the positions of the smallest or largest elements";
+  let description = [{
+    Gives the first indices, as many as the one size says, of the order that
+    sorts the last axis. Equal elements keep their order, and NaN is the largest.
+
+    ```mlir
+    %top5 = q.sort descending %x [5] : tensor<?x1000xf32> -> tensor<?x5xi64>
+    ```
+  }];
+  let arguments = (ins Q_NumberTensor:$input, Variadic<Index>:$sizes,
+      ConfinedAttr<DenseI64ArrayAttr, [DenseArrayCount<1>]>:$static_sizes,
+      UnitAttr:$descending);
+  let results = (outs RankedTensorOf<[I64]>:$result);
+  let assemblyFormat = [{
+    (`descending` $descending^)? $input
+    custom<DynamicIndexList>($sizes, $static_sizes) attr-dict `:`
+    type($input) `->` type($result)
+  }];
+}

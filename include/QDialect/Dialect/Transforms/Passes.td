@@ -5,9 +5,23 @@ include "mlir/Pass/PassBase.td"
 def FoldConstantsPass : Pass<"q-fold-constants", "::mlir::func::FuncOp"> {
   let summary = "Evaluates operations whose operands are constants";
   let description = [{
-    Exact. A result much larger than the constants it comes from stays unfolded,
-    and so does every `q.dequantize` and `q.broadcast`: later passes match them,
-    and kernels compute them for free.
+    Exact: each operation rounds to its own type, as at run time. A result much
+    larger than the constants it comes from stays unfolded, and so does every
+    `q.dequantize` and `q.broadcast`: later passes match them, and kernels compute
+    them for free. Weights that are cast to a wider float stay narrow too.
+  }];
+  let options = [
+    Option<"widenWeights", "widen-weights", "bool", "false",
+           "Fold casts of weights to a wider float too">
+  ];
+}
+
+def FoldPadsPass : Pass<"q-fold-pads", "::mlir::func::FuncOp"> {
+  let summary = "Makes a pad part of the convolution or pool that reads it";
+  let description = [{
+    Exact. The pad must have static amounts on spatial axes only, and the value
+    that the user's own padding stands for: zero, or the zero point, for a
+    convolution, and the reduction's identity for a pool. A mean has none.
   }];
 }
 
@@ -16,7 +30,7 @@ def SinkDequantizePass : Pass<"q-sink-dequantize", "::mlir::func::FuncOp"> {
   let description = [{
     Exact. Moves `q.dequantize` below, and `q.quantize` above, the operations
     that only move or select elements, and removes the pairs that then meet with
-    equal parameters.
+    equal parameters. Sums of 32 bits stay beside their dequantize.
   }];
 }
 
@@ -27,6 +41,51 @@ def FuseQuantizedPass : Pass<"q-fuse-quantized", "::mlir::func::FuncOp"> {
     an integer bias at the product's scale joins the sum, and a `q.quantize` of
     the result becomes a `q.requantize`. Each step checks its premises, that no
     sum can overflow among them, and otherwise leaves the graph alone.
+  }];
+}
+
+def RecoverIntegersPass : Pass<"q-recover-integers", "::mlir::func::FuncOp"> {
+  let summary = "Finds integers that a model keeps in floats";
+  let description = [{
+    Exact, but for the sign of a zero. FINN writes quantized layers with float
+    weights that are whole numbers, and offsets and scales their inputs with
+    float operations. This turns both into `q.dequantize`, for fusion to find.
+  }];
+}
+
+def UnfuseQuantizedPass : Pass<"q-unfuse-quantized", "::mlir::func::FuncOp"> {
+  let summary = "Turns integer contractions into ones of dequantized values";
+  let description = [{
+    Rounding; the inverse of `q-fuse-quantized`, for tools that expect Q/DQ. An
+    integer contraction keeps only the ratio of its scales. Each tensor gets the
+    scale that a quantize or dequantize of it states, or else that of the layer's
+    input, and the weights get the rest.
+  }];
+}
+
+def ConvertFloatsPass : Pass<"q-convert-floats", "::mlir::func::FuncOp"> {
+  let summary = "Converts a model's floats to bf16 or f16";
+  let description = [{
+    Lossy. `f32` and `f16` values become `to`, and each operation rounds its
+    result. Sums are still taken in `f32`, and a contraction's bias joins them
+    before they are rounded. Scales, whatever computes them, the operations that
+    quantize and dequantize, and layers that can run in integers keep their
+    types. A finite constant that would overflow is clamped, with a warning.
+  }];
+  let options = [
+    Option<"to", "to", "std::string", [{"bf16"}], "`bf16` or `f16`">,
+    Option<"casts", "casts", "bool", "false",
+           "Keep each operation's type, and round its values with pairs of casts">,
+    Option<"keepIo", "keep-io", "bool", "true",
+           "Keep the types of the function's arguments and results">
+  ];
+}
+
+def WidenSumsPass : Pass<"q-widen-sums", "::mlir::func::FuncOp"> {
+  let summary = "Casts the 16-bit floats that are reduced or sorted to f32";
+  let description = [{
+    Exact: that is how contractions, reductions, pools, softmax and sort are
+    defined on `f16` and `bf16`.
   }];
 }
 

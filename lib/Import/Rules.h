@@ -1,0 +1,88 @@
+//===- Rules.h - The table of import rules ----------------------*- C++ -*-===//
+
+#ifndef QDIALECT_LIB_IMPORT_RULES_H
+#define QDIALECT_LIB_IMPORT_RULES_H
+
+#include "QDialect/Support/ElementType.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace mlir::q {
+
+class Node;
+
+constexpr StringLiteral kQonnxDomain = "qonnx.custom_op.general";
+
+/// Where another domain's operator borrows a rule, it means the newest form.
+constexpr int kBorrowedOpset = 21;
+
+/// One function imports every version of an operator.
+using ImportFunction = LogicalResult (*)(Node &);
+
+// Sets of element types, for `Rule::takes`.
+using TypeFilter = bool (*)(Type);
+bool isAnyType(Type type);
+/// Of the types that have arithmetic.
+bool isNumber(Type type);
+bool isFloat(Type type);
+bool isFloat32(Type type);
+/// Of 16 or 32 bits.
+bool isReal(Type type);
+bool isByte(Type type);
+
+struct Rule {
+  Rule(ImportFunction import = nullptr, TypeFilter takes = isAnyType,
+       StringRef limits = {})
+      : import(import), takes(takes), limits(limits) {}
+
+  /// A rule that spells out a quantizer's formula in float operations.
+  static Rule forQuantizer(ImportFunction import,
+                           TypeFilter takes = isFloat32) {
+    Rule rule(import, takes);
+    rule.isQuantizer = true;
+    return rule;
+  }
+
+  Rule &withDataAt(size_t input) {
+    dataInput = input;
+    return *this;
+  }
+
+  ImportFunction import;
+  /// The types of the data input, among those that a schema allows.
+  TypeFilter takes;
+  /// What else is not supported, for the manual.
+  StringRef limits;
+  size_t dataInput = 0;
+  bool isQuantizer = false;
+};
+
+/// By `getRuleName`.
+using RuleTable = llvm::StringMap<Rule>;
+const RuleTable &getRules();
+
+bool isDefaultDomain(StringRef domain);
+
+/// The operator, after "domain." for any domain but the default. A domain with
+/// several names goes by its current one.
+std::string getRuleName(StringRef domain, StringRef opType);
+
+void addBlockedMatMulRules(RuleTable &rules);
+void addContractionRules(RuleTable &rules);
+void addDataRules(RuleTable &rules);
+void addFinnRules(RuleTable &rules);
+void addIndexRules(RuleTable &rules);
+void addOperatorFormRules(RuleTable &rules);
+void addPadRules(RuleTable &rules);
+void addPointwiseRules(RuleTable &rules);
+void addQonnxRules(RuleTable &rules);
+void addQuantizationRules(RuleTable &rules);
+void addQuarkRules(RuleTable &rules);
+void addReductionRules(RuleTable &rules);
+void addResizeRules(RuleTable &rules);
+void addShapeRules(RuleTable &rules);
+void addSharedExponentRules(RuleTable &rules);
+void addWrappedOperatorRules(RuleTable &rules);
+
+} // namespace mlir::q
+
+#endif // QDIALECT_LIB_IMPORT_RULES_H
