@@ -1,4 +1,4 @@
-"""Checks QDialect's outputs, then times it beside ONNX Runtime and prints Markdown tables."""
+"""Times QDialect beside ONNX Runtime, examines its GPU code beside IREE's, and prints tables."""
 
 import argparse
 import math
@@ -7,10 +7,12 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import report, timing
+from bench import gpu, report, timing
 from bench.check import check
+from bench.code_objects import CHIPS
 from bench.host import describe_cpu
 from bench.workloads import prepare
+from examples.resnet50 import model
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -23,6 +25,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seconds", type=float, default=2.0, help="timed seconds in each process")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2], help="thread counts")
     parser.add_argument("--target", default="host", help="QDialect's target; peers use the host")
+    parser.add_argument("--only", choices=["latency", "gpu-code"], help="run one part")
+    parser.add_argument(
+        "--emulate",
+        nargs="*",
+        choices=list(CHIPS),
+        default=["gfx942", "gfx1201"],
+        help="the chips whose bank conflicts are counted",
+    )
     args = parser.parse_args()
     if not all(0 < value < math.inf for value in (args.rounds, args.seconds, *args.threads)):
         parser.error("--rounds, --seconds and --threads must be positive")
@@ -30,8 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     return args
 
 
-def main() -> None:
-    args = parse_arguments()
+def print_latencies(args: argparse.Namespace) -> None:
     engines = timing.engine_commands(args.target)
     peers = [engine for engine in engines if engine != timing.QDIALECT]
 
@@ -50,6 +59,26 @@ def main() -> None:
         report.sign_table(timings, workloads, args.threads),
         sep="\n\n",
     )
+
+
+def print_gpu_code(args: argparse.Namespace) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        print(
+            f"A {gpu.SIZE} x {gpu.SIZE} x {gpu.SIZE} int8 product, from the code and in emulation. "
+            f"IREE {version('iree-base-compiler')}.",
+            gpu.product_table(Path(folder), args.emulate),
+            "ResNet-50, s8 activations:",
+            gpu.network_table(Path(folder), model.quantized_model("s8")),
+            sep="\n\n",
+        )
+
+
+def main() -> None:
+    args = parse_arguments()
+    if args.only != "gpu-code":
+        print_latencies(args)
+    if args.only != "latency":
+        print_gpu_code(args)
 
 
 if __name__ == "__main__":

@@ -1,56 +1,24 @@
-//===- Context.cpp - Threads and memory for compiled models ---------------===//
+//===- Context.cpp - Threads, memory and a GPU for compiled models --------===//
 
 #include "QDialect/Runtime.h"
 
+#include "Block.h"
+#include "Device.h"
+#include "Status.h"
 #include "ThreadPool.h"
 
 #include <cstdlib>
 #include <new>
 #include <sched.h>
-#include <sys/mman.h>
-#include <utility>
-
-namespace {
-/// Memory that only grows, so that a steady model allocates nothing.
-class Block {
-public:
-  Block() = default;
-  ~Block() { release(); }
-  Block(const Block &) = delete;
-  Block &operator=(const Block &) = delete;
-
-  /// Returns at least `bytes`, whose contents are arbitrary, or null.
-  char *reserve(int64_t bytes) {
-    if (bytes < 0)
-      return nullptr;
-    if (data && bytes <= capacity)
-      return data;
-    release();
-    capacity = bytes + 1; // A mapping cannot be empty.
-    void *pages = mmap(nullptr, capacity, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    data = pages == MAP_FAILED ? nullptr : static_cast<char *>(pages);
-    return data;
-  }
-
-private:
-  void release() {
-    if (data)
-      munmap(data, capacity);
-  }
-
-  char *data = nullptr;
-  int64_t capacity = 0;
-};
-} // namespace
 
 struct QrtContext {
   explicit QrtContext(int threads) : pool(threads) {}
 
   qrt::ThreadPool pool;
-  Block arena;
-  Block scratch;
-  bool isOutOfMemory = false;
+  qrt::Block arena;
+  qrt::Block scratch;
+  qrt::Status status;
+  qrt::Device device{status};
 };
 
 static int countAvailableCpus() {
@@ -72,14 +40,19 @@ void qrtDestroyContext(QrtContext *context) {
 }
 
 void *qrtBeginRun(QrtContext *context, int64_t arenaBytes) {
+  // A size check may have left the last run without ending it. A run on the GPU
+  // may be asking for host memory too, and keeps its error.
+  if (!context->device.isRunning())
+    context->status.take();
   char *arena = context->arena.reserve(arenaBytes);
-  context->isOutOfMemory = !arena;
+  if (!arena)
+    context->status.failForMemory();
   return arena;
 }
 
 const char *qrtEndRun(QrtContext *context) {
-  bool hasFailed = std::exchange(context->isOutOfMemory, false);
-  return hasFailed ? "not enough memory to run the model" : nullptr;
+  context->device.endRun();
+  return context->status.take();
 }
 
 void qrtLaunch(QrtContext *context, QrtTask *task, void *closure, int64_t count,
@@ -87,7 +60,37 @@ void qrtLaunch(QrtContext *context, QrtTask *task, void *closure, int64_t count,
   constexpr auto kLine = static_cast<int64_t>(qrt::kCacheLine);
   int64_t stride = (scratchBytes / kLine + 1) * kLine;
   char *scratch = context->scratch.reserve(stride * context->pool.size());
-  context->isOutOfMemory |= !scratch;
-  if (!context->isOutOfMemory)
+  if (!scratch)
+    context->status.failForMemory();
+  if (context->status.isOk())
     context->pool.run({task, closure, count, scratch, stride});
+}
+
+void qrtUseHipLibrary(QrtContext *context, const char *path) {
+  context->device.useLibrary(path);
+}
+
+void *qrtBeginDeviceRun(QrtContext *context, const QrtProgram *program,
+                        const void *weights, int64_t arenaBytes) {
+  qrtEndRun(context); // In case a size check left the last run early.
+  return context->device.beginRun(*program, weights, arenaBytes);
+}
+
+void *qrtGetDeviceWeights(QrtContext *context) {
+  return context->device.getWeights();
+}
+
+void qrtUpload(QrtContext *context, void *device, const void *host,
+               int64_t bytes) {
+  context->device.upload(device, host, bytes);
+}
+
+void qrtLaunchKernel(QrtContext *context, int64_t kernel, int64_t blocks,
+                     int64_t threads, const void *arguments,
+                     int64_t argumentBytes) {
+  context->device.launch(kernel, blocks, threads, arguments, argumentBytes);
+}
+
+void *qrtDownload(QrtContext *context, const void *device, int64_t bytes) {
+  return context->device.download(device, bytes);
 }

@@ -1,7 +1,18 @@
 find_package(GTest REQUIRED CONFIG)
 
-add_executable(RuntimeTests Runtime/RuntimeTests.cpp)
-target_link_libraries(RuntimeTests PRIVATE QDialectRuntime GTest::gtest_main)
+foreach(mock MockHip MockOldHip)
+  add_library(${mock} MODULE Runtime/MockHip.cpp)
+  target_include_directories(${mock} PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+endforeach()
+target_compile_definitions(MockOldHip PRIVATE IS_OLD_HIP)
+
+add_executable(RuntimeTests Runtime/DeviceTests.cpp Runtime/RuntimeTests.cpp)
+target_link_libraries(RuntimeTests PRIVATE QDialectRuntime GTest::gmock GTest::gtest_main)
+# Lint checks this folder with the flags of its first file, so this one also names the mock's headers.
+target_include_directories(RuntimeTests PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+target_compile_definitions(RuntimeTests PRIVATE
+  MOCK_HIP="$<TARGET_FILE:MockHip>" MOCK_OLD_HIP="$<TARGET_FILE:MockOldHip>")
+add_dependencies(RuntimeTests MockHip MockOldHip)
 set_target_properties(RuntimeTests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

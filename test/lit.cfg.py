@@ -21,6 +21,11 @@ folders = [build / "bin", build / "test", llvm / "bin", llvm / "libexec" / "llvm
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 config.environment["PYTHONPATH"] = str(source / "test" / "Inputs")
 
+# With `--param gpu=CHIP`, `gpu_flags` and %{run-everywhere} use that real GPU.
+config.environment["QDIALECT_TEST_GPU"] = lit_config.params.get("gpu", "")
+for name in ["QDIALECT_HIP_LIBRARY", "ROCM_PATH", "HIP_VISIBLE_DEVICES"]:
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
 config.substitutions += [
     ("%python", sys.executable),
     ("%{source}", str(source)),

@@ -12,3 +12,6 @@ qdialect_tool(q-run q-run.cpp Inputs.cpp Outputs.cpp)
 # MLIR's C API has its registration of every dialect and pass compiled already, which takes
 # minutes from the headers. Naming the archive keeps out the static copy of MLIR that it lists.
 target_link_libraries(q-opt PRIVATE $<TARGET_FILE:MLIRCAPIRegisterEverything> MLIR)
+
+# q-run loads it for --emulate.
+add_dependencies(q-run QDialectHipEmulator)

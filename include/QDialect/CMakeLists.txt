@@ -12,3 +12,6 @@ qdialect_tablegen(Conversion/Passes.td Conversion/Passes.h.inc -gen-pass-decls -
 qdialect_tablegen(Codegen/Common/Passes.td Codegen/Common/Passes.h.inc
   -gen-pass-decls -name QCodegenCommon)
 qdialect_tablegen(Codegen/CPU/Passes.td Codegen/CPU/Passes.h.inc -gen-pass-decls -name QCodegenCPU)
+qdialect_tablegen(Codegen/GPU/Passes.td Codegen/GPU/Passes.h.inc -gen-pass-decls -name QCodegenGPU)
+qdialect_tablegen(Codegen/AMDGPU/Passes.td Codegen/AMDGPU/Passes.h.inc
+  -gen-pass-decls -name QCodegenAMDGPU)

@@ -3,8 +3,10 @@
 #include "QDialect/Compiler/Executable.h"
 
 #include "NativeCode.h"
+#include "QDialect/Compiler/GpuEmulator.h"
 #include "QDialect/Support/Error.h"
 #include "QDialect/Support/Marks.h"
+#include "QDialect/Target/Gpu.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -12,6 +14,11 @@ using namespace mlir::q;
 
 /// The CPU that machine code is generated for.
 static llvm::Expected<CpuTarget> getMachine(const CompileOptions &options) {
+  if (GpuTarget::isGpuName(options.target)) {
+    if (llvm::Error error = GpuTarget::get(options.target).takeError())
+      return error;
+    return CpuTarget::get("host");
+  }
   llvm::Expected<CpuTarget> target = CpuTarget::get(options.target);
   if (!target)
     return target;
@@ -25,18 +32,32 @@ static llvm::Expected<CpuTarget> getMachine(const CompileOptions &options) {
   return target;
 }
 
+static void addLowering(OpPassManager &pm, const CompileOptions &options) {
+  auto configure = [&](auto &lowering) {
+    lowering.optimize = options.optimize;
+    lowering.channelsLast = options.channelsLast;
+    lowering.schedule = options.schedule;
+  };
+  if (GpuTarget::isGpuName(options.target)) {
+    ToROCDLOptions lowering;
+    lowering.chip = options.target;
+    configure(lowering);
+    buildToROCDLPipeline(pm, lowering);
+    return buildROCDLToLLVMPipeline(pm);
+  }
+  ToLLVMOptions lowering;
+  lowering.target = options.target;
+  configure(lowering);
+  buildToLLVMPipeline(pm, lowering);
+}
+
 llvm::Expected<Executable> Executable::compile(Model model,
                                                const CompileOptions &options) {
   llvm::Expected<CpuTarget> machine = getMachine(options);
   if (!machine)
     return machine.takeError();
-  ToLLVMOptions lowering;
-  lowering.target = options.target;
-  lowering.optimize = options.optimize;
-  lowering.channelsLast = options.channelsLast;
-  lowering.schedule = options.schedule;
-  if (llvm::Error error = model.transform(
-          [&](OpPassManager &pm) { buildToLLVMPipeline(pm, lowering); }))
+  if (llvm::Error error =
+          model.transform([&](OpPassManager &pm) { addLowering(pm, options); }))
     return error;
 
   Executable executable;
@@ -51,9 +72,14 @@ llvm::Expected<Executable> Executable::compile(Model model,
       model.getModule()->getAttrOfType<ElementsAttr>(kWeightsAttr));
   if (llvm::Error error = weights.clone().moveInto(executable.weights))
     return error;
-  executable.context.reset(qrtCreateContext(options.threads));
+  bool isGpu = GpuTarget::isGpuName(options.target);
+  executable.context.reset(qrtCreateContext(isGpu ? 1 : options.threads));
   if (!executable.context)
     return makeError("not enough memory to start the runtime");
+  if (isGpu && options.emulate)
+    if (llvm::Error error =
+            useGpuEmulator(executable.context.get(), options.target))
+      return error;
   return executable;
 }
 

@@ -4,36 +4,16 @@
 
 #include "Emulation.h"
 #include "QDialect/Support/Error.h"
+#include "QDialect/Target/Optimizer.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
-#include "llvm/Passes/PassBuilder.h"
 
 using namespace mlir;
 using namespace mlir::q;
 
 namespace orc = llvm::orc;
-
-static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
-  // The schedules have vectorized already, and an unrolled tile spills.
-  llvm::PipelineTuningOptions tuning;
-  tuning.LoopInterleaving = tuning.LoopUnrolling = false;
-  tuning.LoopVectorization = tuning.SLPVectorization = false;
-  llvm::PassBuilder builder(&machine, tuning);
-
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager callGraph;
-  llvm::ModuleAnalysisManager modules;
-  builder.registerLoopAnalyses(loops);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerCGSCCAnalyses(callGraph);
-  builder.registerModuleAnalyses(modules);
-  builder.crossRegisterProxies(loops, functions, callGraph, modules);
-  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
-      .run(module, modules);
-}
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 q::compileToObject(ModuleOp module, const CpuTarget &target, bool emulate) {
@@ -54,7 +34,7 @@ q::compileToObject(ModuleOp module, const CpuTarget &target, bool emulate) {
   if (!machine)
     return machine.takeError();
   code->setDataLayout((*machine)->createDataLayout());
-  optimize(*code, **machine);
+  optimizeScheduledCode(*code, **machine);
   return orc::SimpleCompiler(**machine)(*code);
 }
 
@@ -77,6 +57,11 @@ q::loadEntry(std::unique_ptr<llvm::MemoryBuffer> object, StringRef name) {
   provide("qrtBeginRun", qrtBeginRun);
   provide("qrtEndRun", qrtEndRun);
   provide("qrtLaunch", qrtLaunch);
+  provide("qrtBeginDeviceRun", qrtBeginDeviceRun);
+  provide("qrtGetDeviceWeights", qrtGetDeviceWeights);
+  provide("qrtUpload", qrtUpload);
+  provide("qrtLaunchKernel", qrtLaunchKernel);
+  provide("qrtDownload", qrtDownload);
   if (llvm::Error error =
           jit.getMainJITDylib().define(orc::absoluteSymbols(runtime)))
     return error;

@@ -2,13 +2,17 @@
 
 #include "QDialect/Compiler/Pipelines.h"
 
+#include "QDialect/Codegen/AMDGPU/Passes.h"
 #include "QDialect/Codegen/CPU/Passes.h"
 #include "QDialect/Codegen/Common/Passes.h"
+#include "QDialect/Codegen/GPU/Passes.h"
 #include "QDialect/Conversion/Passes.h"
 #include "QDialect/Dialect/Transforms/Passes.h"
+#include "QDialect/Target/Gpu.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -59,6 +63,11 @@ void q::buildOptimizePipeline(OpPassManager &pm) {
   functions.addPass(createFoldPadsPass());
 }
 
+void q::buildOptimizeForTargetPipeline(OpPassManager &pm) {
+  buildOptimizePipeline(pm);
+  pm.addNestedPass<func::FuncOp>(createFuseFloat8Pass());
+}
+
 void q::buildPrepareExportPipeline(OpPassManager &pm, bool usesQDQ) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   if (usesQDQ)
@@ -66,30 +75,43 @@ void q::buildPrepareExportPipeline(OpPassManager &pm, bool usesQDQ) {
   addCleanup(functions);
 }
 
-void q::buildToLinalgPipeline(OpPassManager &pm,
-                              const ToLinalgOptions &options) {
+static void addToLinalg(OpPassManager &pm, bool channelsLast,
+                        WidenSumsPassOptions widening = {},
+                        OutlineKernelsPassOptions outlining = {}) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
-  functions.addPass(createWidenSumsPass());
+  functions.addPass(createWidenSumsPass(std::move(widening)));
   functions.addPass(createDecomposePass());
-  if (options.channelsLast)
+  if (channelsLast)
     functions.addPass(createChannelsLastPass());
   functions.addPass(createFoldZeroPointsPass());
   // Kernels would otherwise cast and pack such weights in every run.
   addFolding(functions, {.widenWeights = true});
   functions.addPass(createResolveSizesPass());
   addCleanup(functions);
-  pm.addPass(createOutlineKernelsPass());
+  pm.addPass(createOutlineKernelsPass(outlining));
   pm.addPass(createConvertQToLinalgPass());
+}
+
+void q::buildToLinalgPipeline(OpPassManager &pm,
+                              const ToLinalgOptions &options) {
+  addToLinalg(pm, options.channelsLast);
+}
+
+/// From functions with a context to the LLVM dialect.
+static void addHostLowering(OpPassManager &pm, const std::string &target) {
+  pm.addPass(createLowerEntryPass());
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createConvertKernelsToLLVMPass({target}));
+  pm.addPass(createReconcileUnrealizedCastsPass());
 }
 
 void q::buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options) {
   if (options.optimize)
-    buildOptimizePipeline(pm);
+    buildOptimizeForTargetPipeline(pm);
   pm.addNestedPass<func::FuncOp>(createFlipSignsPass());
   addFolding(pm.nest<func::FuncOp>());
-  ToLinalgOptions toLinalg;
-  toLinalg.channelsLast = options.channelsLast.getValue();
-  buildToLinalgPipeline(pm, toLinalg);
+  addToLinalg(pm, options.channelsLast);
 
   if (options.schedule == Schedule::Tiles)
     pm.addPass(createPackWeightsPass({options.target}));
@@ -106,9 +128,58 @@ void q::buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options) {
   pm.addNestedPass<func::FuncOp>(createCanonicalizerPass());
   pm.addNestedPass<func::FuncOp>(createCSEPass());
   pm.addPass(createLowerTasksPass());
-  pm.addPass(createLowerEntryPass());
-  pm.addPass(memref::createExpandStridedMetadataPass());
+  addHostLowering(pm, options.target);
+}
+
+/// The types that a chip contracts. The passes report a chip that is unknown.
+static SmallVector<std::string> getContractedTypes(StringRef chip) {
+  SmallVector<std::string> types;
+  if (std::optional<GpuTarget> target =
+          llvm::expectedToOptional(GpuTarget::get(chip)))
+    for (const MatrixInstruction &instruction : target->family->instructions)
+      types.push_back(instruction.type.str());
+  return types;
+}
+
+void q::buildToROCDLPipeline(OpPassManager &pm, const ToROCDLOptions &options) {
+  const std::string &chip = options.chip;
+  bool isTuned = options.schedule == Schedule::Tiles;
+  if (options.optimize)
+    buildOptimizeForTargetPipeline(pm);
+  pm.addNestedPass<func::FuncOp>(
+      createFlipSignsPass({.signedActivations = true}));
+  addFolding(pm.nest<func::FuncOp>());
+  addToLinalg(pm, options.channelsLast, {getContractedTypes(chip)},
+              {.fusedRows = MatrixInstruction::kPixels / 2});
+
+  if (isTuned)
+    pm.addPass(createPackGpuWeightsPass({chip}));
+  pm.addPass(createGatherWeightsPass());
+  pm.addPass(createBufferizeCallsPass());
+  pm.addNestedPass<func::FuncOp>(createStageInputsPass());
+  pm.addNestedPass<func::FuncOp>(createPlanArenaPass());
+  if (isTuned) {
+    pm.addPass(createScheduleTilesPass({chip}));
+    pm.addNestedPass<func::FuncOp>(createScheduleDepthwisePass());
+    pm.addNestedPass<func::FuncOp>(createScheduleReductionsPass({chip}));
+  }
+  pm.addNestedPass<func::FuncOp>(createScheduleThreadsPass());
+  // What is left is loops over rows, which get their threads once they have
+  // buffers.
+  pm.addPass(createScheduleLoopsPass());
+  pm.addNestedPass<func::FuncOp>(createScheduleThreadsPass());
+
+  pm.addPass(createSelectInstructionsPass({chip}));
+  pm.addPass(createOutlineLaunchesPass());
   pm.addPass(createLowerAffinePass());
-  pm.addPass(createConvertKernelsToLLVMPass({options.target}));
-  pm.addPass(createReconcileUnrealizedCastsPass());
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCSEPass());
+  pm.addNestedPass<gpu::GPUModuleOp>(createConvertKernelsToROCDLPass({chip}));
+}
+
+void q::buildROCDLToLLVMPipeline(OpPassManager &pm) {
+  pm.addPass(createEmitCodeObjectPass());
+  pm.addPass(createLowerTasksPass());
+  pm.addPass(createLowerLaunchesPass());
+  addHostLowering(pm, "host");
 }

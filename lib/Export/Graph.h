@@ -23,6 +23,8 @@ struct Wire {
   Type type;
 };
 
+// Moving the variant cannot throw, though its alternatives do not say so.
+// NOLINTNEXTLINE(bugprone-exception-escape)
 struct OnnxAttr {
   StringRef name;
   std::variant<int64_t, float, StringRef, SmallVector<int64_t>> value;

@@ -18,16 +18,17 @@ static SmallVector<int64_t> getChannelsFirst(const Window &window) {
 /// Adds a node whose first `count` inputs, and result, have `window`'s layout.
 static Wire
 addWindowed(Writer &w, const Window &window, size_t count,
-            SmallVector<Wire> inputs, SmallVector<OnnxAttr> attrs,
+            ArrayRef<Wire> inputs, SmallVector<OnnxAttr> attrs,
             function_ref<Wire(ArrayRef<Wire>, ArrayRef<OnnxAttr>)> add) {
   attrs.push_back({"strides", llvm::to_vector(window.strides)});
   attrs.push_back({"pads", llvm::to_vector(window.pads)});
   if (*llvm::max_element(window.dilations) > 1)
     attrs.push_back({"dilations", llvm::to_vector(window.dilations)});
   SmallVector<int64_t> order = getChannelsFirst(window);
-  for (Wire &input : MutableArrayRef(inputs).take_front(count))
+  SmallVector<Wire> moved(inputs);
+  for (Wire &input : MutableArrayRef(moved).take_front(count))
     input = w.transpose(input, order);
-  return w.transpose(add(inputs, attrs), invertPermutationVector(order));
+  return w.transpose(add(moved, attrs), invertPermutationVector(order));
 }
 
 static Wire addConv(Writer &w, ConvOp op, StringRef opType, Type type,
@@ -40,7 +41,7 @@ static Wire addConv(Writer &w, ConvOp op, StringRef opType, Type type,
           .slice(window.getAxis(0), window.getSpatialRank());
   if (countElements(shape))
     attrs.push_back({"kernel_shape", llvm::to_vector(shape)});
-  return addWindowed(w, window, 2, llvm::to_vector(inputs), attrs,
+  return addWindowed(w, window, 2, inputs, attrs,
                      [&](ArrayRef<Wire> moved, ArrayRef<OnnxAttr> all) {
                        return w.addTyped(type, opType, moved, all);
                      });

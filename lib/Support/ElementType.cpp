@@ -80,6 +80,12 @@ std::optional<ElementType> q::toElementType(Type type) {
   return std::nullopt;
 }
 
+std::string q::getTypeName(Type type) {
+  std::string name;
+  llvm::raw_string_ostream(name) << type;
+  return name;
+}
+
 bool q::isNarrowFloat(Type type) {
   return isa<FloatType>(type) && type.getIntOrFloatBitWidth() < 32;
 }

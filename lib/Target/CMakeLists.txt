@@ -1,2 +1,4 @@
 qdialect_library(QDialectTarget
-  Cpu.cpp)
+  Cpu.cpp
+  Gpu.cpp
+  Optimizer.cpp)

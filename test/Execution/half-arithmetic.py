@@ -79,4 +79,4 @@ for element in ["i1", "i8", "ui8", "i64", "ui64", "f32", "f64"]:
     apply(model.expect, "less_equal", [x, y], "i1", (x.values <= y.values).view(np.uint8))
 
 enter_empty_folder()
-model.check(folds=True)
+model.check(folds=True, chips=["gfx942", "gfx1100"])

@@ -1,5 +1,7 @@
 # RUN: %python %s %t.mlir
 # RUN: %{run-everywhere} %t.mlir
+# RUN: q-run %t.mlir --verify --emulate --target=gfx90a
+# RUN: q-run %t.mlir --verify --emulate --target=gfx1201
 """Each elementwise kind and each cast, on ordinary and extreme values, against the evaluator."""
 
 import sys

@@ -57,4 +57,4 @@ for element in ["i2", "ui4", "f4E2M1FN", "f8E5M2", "f8E8M0FNU", "f16"]:
     model.expect(text, element, picked)
 
 enter_empty_folder()
-model.check()
+model.check(chips=["gfx1201"])

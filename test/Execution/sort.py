@@ -46,4 +46,4 @@ for shape in [(1,), (1000,), (3, 0), (0, 4), (300, 2, 65)]:
     sort(x, min(shape[-1], 3), descending=True, dynamic=dynamic)
 
 enter_empty_folder()
-model.check()
+model.check(chips=["gfx942"])

@@ -3,6 +3,7 @@
 Each instruction set runs natively where this CPU has it, and emulated where it does not.
 """
 
+import os
 import platform
 import subprocess
 import sys
@@ -14,6 +15,8 @@ PATHS = [
     ["--schedule=vectors", "--channels-last=false", "--threads=1"],
     ["--schedule=loops"],
 ]
+if chip := os.environ.get("QDIALECT_TEST_GPU"):
+    PATHS = [[f"--target={chip}"]]
 
 
 def verify(flags):

@@ -20,6 +20,13 @@ def attempt(*command, **options):
     )
 
 
+def gpu_flags(chips):
+    """q-run's flags for each chip in emulation, or else for the GPU that lit was given."""
+    if real := os.environ.get("QDIALECT_TEST_GPU"):
+        return [[f"--target={real}"]] if chips else []
+    return [[f"--target={chip}", "--emulate"] for chip in chips]
+
+
 def describe(result):
     command = " ".join(map(str, result.args))
     return f"{command}: exit status {result.returncode}\n{result.stderr}"

@@ -4,8 +4,10 @@
 
 #include "Outputs.h"
 #include "QDialect/Compiler/Executable.h"
+#include "QDialect/Compiler/GpuEmulator.h"
 #include "QDialect/Compiler/Report.h"
 #include "QDialect/Support/Error.h"
+#include "QDialect/Target/Gpu.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 
@@ -43,9 +45,9 @@ struct Options {
                  clEnumValN(OutputFormat::Npy, "npy", "NumPy's")),
       own};
 
-  cl::opt<std::string> target{"target",
-                              cl::desc("host, an LLVM CPU name, or evaluator"),
-                              cl::value_desc("name"), cl::init("host"), own};
+  cl::opt<std::string> target{
+      "target", cl::desc("host, an LLVM CPU name, an AMD GPU, or evaluator"),
+      cl::value_desc("name"), cl::init("host"), own};
   cl::opt<bool> emulate{
       "emulate", cl::desc("Run a target whose instructions this CPU lacks"),
       own};
@@ -66,6 +68,8 @@ struct Options {
       "report", cl::desc("Say for each node whether it runs in integers"), own};
   cl::opt<bool> verify{
       "verify", cl::desc("Compare the outputs with the evaluator's"), own};
+  cl::opt<bool> counters{
+      "counters", cl::desc("Print what an emulated GPU has counted"), own};
   cl::opt<bool> benchmark{"benchmark", cl::desc("Time repeated runs"), own};
   cl::opt<double> benchmarkSeconds{"benchmark-seconds",
                                    cl::desc("For how long (default: 2)"),
@@ -136,9 +140,20 @@ static llvm::Error compileAndRun(const Options &options, Model model,
        .threads = static_cast<int>(std::min(options.threads + 0U, 1U << 16))});
   if (!executable)
     return executable.takeError();
-  return execute(
-      options, executable->getSignature(),
-      [&] { return executable->run(inputs); }, expected);
+  if (llvm::Error error = execute(
+          options, executable->getSignature(),
+          [&] { return executable->run(inputs); }, expected))
+    return error;
+  if (!options.counters)
+    return llvm::Error::success();
+  HipEmulatorCounters counters = getGpuEmulatorCounters();
+  llvm::outs() << llvm::formatv(
+      "launches: {0}\nmatrix instructions: {1}\nother instructions: {2}\n"
+      "global bytes: {3}\nLDS bank conflicts: {4}\n",
+      counters.launches, counters.matrixInstructions,
+      counters.otherInstructions, counters.globalBytes,
+      counters.ldsBankConflicts);
+  return llvm::Error::success();
 }
 
 static llvm::Error run(const Options &options) {
@@ -146,6 +161,9 @@ static llvm::Error run(const Options &options) {
   if (evaluates && options.verify)
     return makeError("--verify compares compiled code with the evaluator; "
                      "choose another target");
+  if (options.counters &&
+      !(options.emulate && GpuTarget::isGpuName(options.target)))
+    return makeError("--counters needs a GPU as the target, and --emulate");
   llvm::Expected<Model> model = Model::load(options.model);
   if (!model)
     return model.takeError();
@@ -157,7 +175,7 @@ static llvm::Error run(const Options &options) {
 
   // The evaluator is the reference, so by default it takes the model as it is.
   if (options.optimize.getNumOccurrences() ? options.optimize : !evaluates)
-    if (llvm::Error error = model->transform(buildOptimizePipeline))
+    if (llvm::Error error = model->transform(buildOptimizeForTargetPipeline))
       return error;
   if (options.report)
     printReport(*model, llvm::outs());

@@ -11,6 +11,7 @@
 #include "QDialect/Support/Files.h"
 #include "QDialect/Support/Marks.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -30,6 +31,7 @@ enum class Action : uint8_t {
   ExportOnnx,
   ToLLVMIR,
   ExtractWeights,
+  ExtractCodeObject,
   ListOperators,
   DescribeOperators
 };
@@ -52,6 +54,8 @@ struct Options {
                      "From the result of --q-to-llvm to LLVM IR"),
           clEnumValN(Action::ExtractWeights, "extract-weights",
                      "From the result of --q-to-llvm to its weights"),
+          clEnumValN(Action::ExtractCodeObject, "extract-code-object",
+                     "From the result of --q-emit-code-object to its ELF file"),
           clEnumValN(Action::ListOperators, "list-operators",
                      "Print the ONNX operators that can be imported"),
           clEnumValN(Action::DescribeOperators, "describe-operators",
@@ -110,6 +114,15 @@ static llvm::Error exportCompiled(std::unique_ptr<llvm::MemoryBuffer> file,
   if (!module)
     return errors.take();
 
+  if (action == Action::ExtractCodeObject) {
+    auto binaries = module->getOps<gpu::BinaryOp>();
+    if (!llvm::hasSingleElement(binaries))
+      return makeError("expected one gpu.binary, from --q-emit-code-object");
+    os << cast<gpu::ObjectAttr>((*binaries.begin()).getObjects()[0])
+              .getObject()
+              .getValue();
+    return llvm::Error::success();
+  }
   if (action == Action::ExtractWeights) {
     auto weights = (*module)->getAttrOfType<ElementsAttr>(kWeightsAttr);
     if (!weights)

@@ -10,9 +10,10 @@
 namespace mlir::q {
 
 struct CompileOptions {
-  /// "host" or an LLVM CPU name.
+  /// "host", an LLVM CPU name, or an AMD GPU such as "gfx942".
   std::string target = "host";
-  /// Runs the target's schedule on this CPU, without the instructions it lacks.
+  /// Runs the target's schedule on this CPU, without the instructions it lacks,
+  /// or interprets a GPU's machine code.
   bool emulate = false;
   /// Whether `--q-optimize` runs first.
   bool optimize = true;

@@ -28,10 +28,12 @@ struct ToLinalgOptions : PassPipelineOptions<ToLinalgOptions> {
       llvm::cl::init(true)};
 };
 
-struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
-  Option<std::string> target{*this, "target",
-                             llvm::cl::desc("`host` or an LLVM CPU name"),
-                             llvm::cl::init("host")};
+/// What the pipelines for all targets share.
+template <typename Derived>
+struct LoweringOptions : PassPipelineOptions<Derived> {
+  template <typename T>
+  using Option = typename PassPipelineOptions<Derived>::template Option<T>;
+
   Option<bool> optimize{*this, "optimize",
                         llvm::cl::desc("Run --q-optimize first"),
                         llvm::cl::init(true)};
@@ -44,8 +46,22 @@ struct ToLLVMOptions : PassPipelineOptions<ToLLVMOptions> {
       llvm::cl::init(Schedule::Tiles), getScheduleValues()};
 };
 
+struct ToLLVMOptions : LoweringOptions<ToLLVMOptions> {
+  Option<std::string> target{*this, "target",
+                             llvm::cl::desc("`host` or an LLVM CPU name"),
+                             llvm::cl::init("host")};
+};
+
+struct ToROCDLOptions : LoweringOptions<ToROCDLOptions> {
+  Option<std::string> chip{*this, "chip", llvm::cl::desc("An AMD GPU"),
+                           llvm::cl::init("gfx942")};
+};
+
 /// `--q-optimize`: folds constants and fuses Q/DQ. Knows no target or layout.
 void buildOptimizePipeline(OpPassManager &pm);
+
+/// `--q-optimize`, and the fusions whose result only compiled code can use.
+void buildOptimizeForTargetPipeline(OpPassManager &pm);
 
 /// What `q-translate --export-onnx` does first: canonicalizes and, if
 /// `usesQDQ`, writes integer layers as Q/DQ.
@@ -56,6 +72,13 @@ void buildToLinalgPipeline(OpPassManager &pm, const ToLinalgOptions &options);
 
 /// `--q-to-llvm`: from `q`, or from either stage above, to a CPU.
 void buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options);
+
+/// `--q-to-rocdl`: from `q` to kernels in ROCDL, and a host function that
+/// launches them.
+void buildToROCDLPipeline(OpPassManager &pm, const ToROCDLOptions &options);
+
+/// `--q-rocdl-to-llvm`: from there to a module like that of `--q-to-llvm`.
+void buildROCDLToLLVMPipeline(OpPassManager &pm);
 
 } // namespace mlir::q
 

@@ -34,7 +34,9 @@ def LowerEntryPass : Pass<"q-lower-entry", "::mlir::ModuleOp"> {
   let summary = "Gives each public function the signature of `QrtEntry`";
   let description = [{
     `@main` becomes `@q_main`. Its arena comes from the context, and a failed
-    check returns its message. `--q-lower-tasks` must have run.
+    check returns its message. `--q-lower-tasks` must have run. After
+    `--q-lower-launches`, the arena and the weights are the device's, and the
+    results are downloaded.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
@@ -56,5 +58,36 @@ def ConvertKernelsToLLVMPass
   let dependentDialects = [
     "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect",
     "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
+def ConvertKernelsToROCDLPass : Pass<"convert-q-kernels-to-rocdl"> {
+  let summary = "Lowers a `gpu.module` to the LLVM and ROCDL dialects";
+  let description = [{
+    Upstream's conversions, with 32-bit indices and bare pointers. Functions that
+    would call the device libraries become series first.
+  }];
+  let options = [Option<"chip", "chip", "std::string", [{"gfx942"}], "The GPU">];
+  let dependentDialects = [
+    "::mlir::ROCDL::ROCDLDialect", "::mlir::ub::UBDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def EmitCodeObjectPass : Pass<"q-emit-code-object", "::mlir::ModuleOp"> {
+  let summary = "Compiles each `gpu.module` to a `gpu.binary`";
+  let description = [{
+    Runs LLVM's back end and lld as libraries, so it needs no ROCm.
+  }];
+}
+
+def LowerLaunchesPass : Pass<"q-lower-launches", "::mlir::ModuleOp"> {
+  let summary = "Turns launches and uploads into calls of the runtime";
+  let description = [{
+    The code object becomes part of a `QrtProgram`. `--q-lower-tasks` must have
+    given each function its context.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"
   ];
 }

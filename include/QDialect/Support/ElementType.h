@@ -60,6 +60,9 @@ const ElementInfo &getInfo(ElementType type);
 Type toMLIRType(ElementType type, MLIRContext *context);
 std::optional<ElementType> toElementType(Type type);
 
+/// As MLIR spells it.
+std::string getTypeName(Type type);
+
 /// Whether `type` is a float of fewer than 32 bits.
 bool isNarrowFloat(Type type);
 

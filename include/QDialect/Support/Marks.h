@@ -13,11 +13,25 @@ constexpr StringLiteral kKernelAttr = "q.kernel";
 
 /// On a `linalg.generic`: a matrix product, or a convolution with channels
 /// last. A dictionary, which for a convolution has `groups`, `strides` and
-/// `dilations`.
+/// `dilations`, and for factors that are the bits of narrow floats their
+/// `type`.
 constexpr StringLiteral kContractionAttr = "q.contraction";
 
 /// On a `linalg.generic`: it reads weights that are packed for a register tile.
 constexpr StringLiteral kUnpackAttr = "q.unpack";
+
+/// On a `linalg.generic` that dequantizes integers of 2 or 4 bits: their type.
+constexpr StringLiteral kStoredTypeAttr = "q.stored";
+
+/// On an `scf.for` from 0 in steps of 1: each iteration fills a row of its own.
+constexpr StringLiteral kRowsAttr = "q.rows";
+
+/// Before a type's name: a function that stands for a GPU's matrix instruction.
+/// It takes a lane's words of filters and of inputs, and its sums.
+constexpr StringLiteral kMultiplyPrefix = "q.multiply.";
+
+/// The global that holds a module's `QrtProgram`, if it runs on a GPU.
+constexpr StringLiteral kProgramName = "q_program";
 
 /// On a `q` operation: it is a step in a quantizer's formula, so its float type
 /// must stay.

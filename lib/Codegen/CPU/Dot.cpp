@@ -13,7 +13,7 @@ using namespace mlir::q;
 
 std::optional<Dot> Dot::select(const Contraction &contraction,
                                const VectorIsa &isa) {
-  Type type = elementTypeOf(contraction.input);
+  Type type = contraction.factorType;
   Builder b(type.getContext());
   if (type.isF32())
     return Dot{type, type, 1, isa.getLanes(), ""};

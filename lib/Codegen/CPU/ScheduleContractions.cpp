@@ -5,6 +5,7 @@
 #include "Blocking.h"
 #include "QDialect/Codegen/Common/ElementReader.h"
 #include "QDialect/Codegen/Common/Loops.h"
+#include "QDialect/Codegen/Common/WeightLayout.h"
 #include "QDialect/Support/Marks.h"
 #include "QDialect/Support/Values.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -458,43 +459,6 @@ void TileSchedule::emit() {
 // The pass
 //===----------------------------------------------------------------------===//
 
-/// Whether each element of `result` needs only the same element of `sums`.
-static bool followsInPlace(Value sums, Value result) {
-  if (sums == result)
-    return true;
-  SetVector<Operation *> users(llvm::from_range, sums.getUsers());
-  DenseSet<Value> tail = {sums};
-  for (size_t i = 0; i < users.size(); ++i) {
-    auto op = dyn_cast<linalg::GenericOp>(users[i]);
-    if (op) {
-      tail.insert(op.getResult(0));
-      if (op.getResult(0) != result)
-        users.insert_range(op->getUsers());
-    } else if (!isa<tensor::DimOp>(users[i])) {
-      return false;
-    }
-  }
-  return tail.contains(result) && llvm::all_of(users, [&](Operation *user) {
-           auto op = dyn_cast<linalg::GenericOp>(user);
-           return !op ||
-                  (op.getNumReductionLoops() == 0 &&
-                   llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
-                     return !tail.contains(operand.get()) ||
-                            op.getMatchingIndexingMap(&operand).isIdentity();
-                   }));
-         });
-}
-
-/// The buffer of weights, if they are packed as `panels` says.
-static Value findPackedWeights(const Contraction &contraction,
-                               const Panels &panels) {
-  auto unpack = contraction.weights.getDefiningOp<linalg::GenericOp>();
-  if (!unpack || !unpack->hasAttr(kUnpackAttr) ||
-      unpack.getOperand(0).getType() != panels.getPackedType(contraction))
-    return nullptr;
-  return getArgumentBuffer(unpack.getOperand(0));
-}
-
 namespace {
 struct ScheduleContractions
     : q::impl::ScheduleContractionsPassBase<ScheduleContractions> {
@@ -507,11 +471,13 @@ struct ScheduleContractions
     std::optional<Contraction> contraction = Contraction::find(getOperation());
     std::unique_ptr<Kernel> kernel = Kernel::get(getOperation());
     if (!contraction || !kernel ||
-        llvm::is_contained(shapeOf(kernel->getResult()), 0) ||
-        !followsInPlace(contraction->op.getResult(0), kernel->getResult()))
+        !kernel->hasTailAfter(contraction->op.getResult(0)))
       return;
     std::optional<Panels> panels = Panels::choose(*contraction, *cpu->isa);
-    Value weights = panels ? findPackedWeights(*contraction, *panels) : nullptr;
+    Value weights = panels
+                        ? findPackedWeights(*contraction,
+                                            panels->getPackedType(*contraction))
+                        : nullptr;
     if (!weights)
       return;
     TileSchedule(*kernel, *contraction, *panels, *cpu->isa, weights).emit();

@@ -2,9 +2,12 @@
 
 #include "QDialect/Codegen/Common/Buffers.h"
 
+#include "QDialect/Support/Marks.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -30,10 +33,21 @@ MemRefType q::getBufferType(Type tensor) {
   return MemRefType::get(shaped.getShape(), shaped.getElementType());
 }
 
+/// A loop over rows keeps the shape that it starts with.
+static LogicalResult skipRowLoop(tensor::DimOp op, PatternRewriter &rewriter) {
+  auto loop = op.getSource().getDefiningOp<scf::ForOp>();
+  if (!loop || !loop->hasAttr(kRowsAttr))
+    return rewriter.notifyMatchFailure(op, "not the result of such a loop");
+  rewriter.modifyOpInPlace(
+      op, [&] { op.getSourceMutable().assign(loop.getInitArgs().front()); });
+  return success();
+}
+
 LogicalResult q::resolveTensorSizes(func::FuncOp function) {
   RewritePatternSet patterns(function.getContext());
   memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
   bufferization::ToTensorOp::getCanonicalizationPatterns(patterns,
                                                          function.getContext());
+  patterns.add(skipRowLoop);
   return applyPatternsGreedily(function, std::move(patterns));
 }

@@ -8,4 +8,5 @@ qdialect_library(QDialectCodegenCommon
   Loops.cpp
   PlanArena.cpp
   ScheduleLoops.cpp
+  WeightLayout.cpp
   USES QDialectSupport)

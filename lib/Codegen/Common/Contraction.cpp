@@ -30,11 +30,14 @@ std::optional<Contraction> Contraction::find(func::FuncOp kernel) {
     return llvm::any_of(found.op.getBody()->getArgument(operand).getUsers(),
                         llvm::IsaPred<arith::ExtUIOp>);
   };
-  found.inputIsUnsigned = isZeroExtended(0);
-  found.weightsAreUnsigned = isZeroExtended(1);
+  auto attrs = found.op->getAttrOfType<DictionaryAttr>(kContractionAttr);
+  auto narrowFloat = attrs.getAs<TypeAttr>("type");
+  found.factorType =
+      narrowFloat ? narrowFloat.getValue() : elementTypeOf(found.input);
+  found.inputIsUnsigned = !narrowFloat && isZeroExtended(0);
+  found.weightsAreUnsigned = !narrowFloat && isZeroExtended(1);
 
   ArrayRef<int64_t> shape = shapeOf(found.weights);
-  auto attrs = found.op->getAttrOfType<DictionaryAttr>(kContractionAttr);
   if (auto groups = attrs.getAs<IntegerAttr>("groups")) {
     found.groups = groups.getInt();
     found.filters = shape.front();

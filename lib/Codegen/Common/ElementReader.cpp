@@ -190,6 +190,8 @@ bool ElementReader::canRead(Operation *op) {
     return pad.getConstantPaddingValue() != nullptr;
   if (auto slice = dyn_cast<tensor::ExtractSliceOp>(op))
     return slice.getStrides().empty() && slice.getDroppedDims().none();
+  if (auto list = dyn_cast<tensor::FromElementsOp>(op))
+    return rankOf(list) == 1 && !list.getElements().empty();
   return isa<bufferization::ToTensorOp, linalg::FillOp, tensor::CastOp,
              tensor::EmptyOp>(op);
 }
@@ -219,6 +221,8 @@ Value ElementReader::compute(Operation *op) {
     return computeSlice(slice);
   if (auto pad = dyn_cast<tensor::PadOp>(op))
     return computePad(pad);
+  if (auto list = dyn_cast<tensor::FromElementsOp>(op))
+    return computeList(list);
   if (auto generic = dyn_cast<linalg::GenericOp>(op)) {
     OpOperand *initial = generic.getDpsInitOperand(0);
     Value partial = generic.payloadUsesValueFromOperand(initial)
@@ -283,10 +287,6 @@ Value ElementReader::computeReduction(linalg::GenericOp op,
                                       Value partial) {
   if (loops.size() == op.getNumLoops())
     return computeBody(op, loops, partial);
-  Value operand;
-  unsigned axis = 0;
-  (void)cast<linalg::LinalgOp>(*op).mapIterationSpaceDimToOperandDim(
-      loops.size(), operand, axis);
   if (!partial)
     partial = read(op.getDpsInits().front());
   auto step = [&](Size i, ValueRange current) -> SmallVector<Value> {
@@ -294,7 +294,8 @@ Value ElementReader::computeReduction(linalg::GenericOp op,
     inner.emplace_back(i);
     return {spread(computeReduction(op, inner, current.front()))};
   };
-  return emitFold(b, kernel.getShape(operand)[axis], spread(partial), step)
+  return emitFold(b, kernel.getLoopSize(op, loops.size()), spread(partial),
+                  step)
       .front();
 }
 
@@ -324,6 +325,27 @@ Value ElementReader::applyToLanes(Operation &op, const IRMapping &values) {
   }
   copy->setOperands(operands);
   return b.insert(copy)->getResult(0);
+}
+
+Value ElementReader::applyBody(linalg::GenericOp op, ValueRange arguments) {
+  IRMapping values;
+  values.map(op.getBody()->getArguments(), arguments);
+  for (Operation &inner : op.getBody()->without_terminator())
+    values.map(inner.getResult(0), applyToLanes(inner, values));
+  return values.lookup(op.getBody()->getTerminator()->getOperand(0));
+}
+
+Value ElementReader::computeList(tensor::FromElementsOp op) {
+  usedIndex = true;
+  auto pick = [&](int64_t lane) {
+    Value element = op.getElements().back();
+    for (int64_t i = std::ssize(op.getElements()) - 1; i > 0; --i)
+      element = b.createOrFold<arith::SelectOp>(
+          emitLess(b, point.index.front().get(lane), i),
+          op.getElements()[i - 1], element);
+    return element;
+  };
+  return point.lanes == 1 ? pick(0) : assemble(pick);
 }
 
 Value ElementReader::computeBody(linalg::GenericOp op,

@@ -41,6 +41,46 @@ SmallVector<Size> Kernel::getShape(Value shaped) {
   return entry->second;
 }
 
+/// Whether each element of `result` needs only the same element of `sums`.
+static bool followsInPlace(Value sums, Value result) {
+  if (sums == result)
+    return true;
+  SetVector<Operation *> users(llvm::from_range, sums.getUsers());
+  DenseSet<Value> tail = {sums};
+  for (size_t i = 0; i < users.size(); ++i) {
+    auto op = dyn_cast<linalg::GenericOp>(users[i]);
+    if (op) {
+      tail.insert(op.getResult(0));
+      if (op.getResult(0) != result)
+        users.insert_range(op->getUsers());
+    } else if (!isa<tensor::DimOp>(users[i])) {
+      return false;
+    }
+  }
+  return tail.contains(result) && llvm::all_of(users, [&](Operation *user) {
+           auto op = dyn_cast<linalg::GenericOp>(user);
+           return !op ||
+                  (op.getNumReductionLoops() == 0 &&
+                   llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
+                     return !tail.contains(operand.get()) ||
+                            op.getMatchingIndexingMap(&operand).isIdentity();
+                   }));
+         });
+}
+
+bool Kernel::hasTailAfter(Value sums) {
+  return !llvm::is_contained(shapeOf(getResult()), 0) &&
+         followsInPlace(sums, getResult());
+}
+
+Size Kernel::getLoopSize(linalg::GenericOp op, unsigned loop) {
+  Value operand;
+  unsigned axis = 0;
+  (void)cast<linalg::LinalgOp>(*op).mapIterationSpaceDimToOperandDim(
+      loop, operand, axis);
+  return getShape(operand)[axis];
+}
+
 Value Kernel::flatten(Value buffer) {
   if (rankOf(buffer) == 1)
     return buffer;

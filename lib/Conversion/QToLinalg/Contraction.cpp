@@ -14,12 +14,17 @@ static linalg::GenericOp contract(Lowering &b, OpTy op,
   Type type = b.getElementType();
   Value zeros = b.fill(b.makeZero(type), b.getResultSizes());
   return b.reduce({input, weights}, zeros, loops, [&](ValueRange x) {
-    Value lhs = b.resize(x[0], type, isUnsigned(elementTypeOf(op.getInput())));
-    Value rhs =
-        b.resize(x[1], type, isUnsigned(elementTypeOf(op.getWeights())));
+    Value lhs = castScalar(b, x[0], elementTypeOf(op.getInput()), type);
+    Value rhs = castScalar(b, x[1], elementTypeOf(op.getWeights()), type);
     Value product = applyToScalars(b, ElementwiseKind::Mul, type, {lhs, rhs});
     return applyToScalars(b, ElementwiseKind::Add, type, {x[2], product});
   });
+}
+
+static void mark(linalg::GenericOp sums, Type factorType, NamedAttrList attrs) {
+  if (isNarrowFloat(factorType))
+    attrs.set("type", TypeAttr::get(factorType));
+  sums->setAttr(kContractionAttr, attrs.getDictionary(sums.getContext()));
 }
 
 Value q::lower(Lowering &b, MatMulOp op) {
@@ -33,7 +38,7 @@ Value q::lower(Lowering &b, MatMulOp op) {
   weights.index.append({depth, column});
 
   linalg::GenericOp sums = contract(b, op, input, weights, 1);
-  sums->setAttr(kContractionAttr, b.getDictionaryAttr({}));
+  mark(sums, elementTypeOf(op.getInput()), {});
   return sums.getResult(0);
 }
 
@@ -72,9 +77,9 @@ Value q::lower(Lowering &b, ConvOp op) {
 
   linalg::GenericOp sums = contract(b, op, input, weights, rank - 1);
   if (window.channelsLast)
-    sums->setAttr(kContractionAttr,
-                  b.getDictionaryAttr({{"groups", b.getI64IntegerAttr(groups)},
-                                       {"strides", op.getStridesAttr()},
-                                       {"dilations", op.getDilationsAttr()}}));
+    mark(sums, elementTypeOf(op.getInput()),
+         b.getDictionaryAttr({{"groups", b.getI64IntegerAttr(groups)},
+                              {"strides", op.getStridesAttr()},
+                              {"dilations", op.getDilationsAttr()}}));
   return sums.getResult(0);
 }

@@ -29,8 +29,7 @@ struct LowerOp : OpConversionPattern<OpTy> {
       if (op.getInputZeroPoint() || op.getWeightZeroPoint())
         return rewriter.notifyMatchFailure(op,
                                            "zero points must be folded first");
-    if constexpr (llvm::is_one_of<OpTy, ConvOp, MatMulOp, ReduceOp, PoolOp,
-                                  SortOp>::value)
+    if constexpr (llvm::is_one_of<OpTy, ReduceOp, PoolOp, SortOp>::value)
       if (isNarrowFloat(elementTypeOf(op.getInput())))
         return rewriter.notifyMatchFailure(op, "sums must be widened first");
     Lowering b(rewriter, op, adaptor.getOperands());

@@ -2,6 +2,7 @@
 
 #include "Lowering.h"
 
+#include "QDialect/Support/Marks.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
@@ -101,11 +102,15 @@ static Value countSteps(Lowering &b, Value stored, Value zeroPoint, Type type) {
 Value q::lower(Lowering &b, DequantizeOp op) {
   Type f32 = b.getF32Type();
   bool isCentered = isConstantZero(op.getZeroPoint());
-  return mapWithParameters(b, op, [&](ValueRange x) {
+  Value result = mapWithParameters(b, op, [&](ValueRange x) {
     Value steps = countSteps(b, x[0], isCentered ? Value() : x[2],
                              elementTypeOf(op.getInput()));
     Value scale = castScalar(b, x[1], elementTypeOf(op.getScale()), f32);
     return castScalar(b, b.create<arith::MulFOp>(steps, scale), f32,
                       elementTypeOf(op));
   });
+  if (Type type = elementTypeOf(op.getInput());
+      type.isInteger() && isStorageOnly(type))
+    result.getDefiningOp()->setAttr(kStoredTypeAttr, TypeAttr::get(type));
+  return result;
 }

@@ -2,6 +2,7 @@
 
 #include "Lowering.h"
 
+#include "QDialect/Support/Marks.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -155,23 +156,18 @@ Value RowSorter::sort(Value heaps, Size count) {
 
 Value q::lower(Lowering &b, SortOp op) {
   SmallVector<Size> shape = toSizes(b, b.getResultSizes());
-  auto ends = llvm::map_to_vector(ArrayRef(shape).drop_back(), [&](Size size) {
-    return size.materialize(b);
-  });
-  SmallVector<Value> zeros(ends.size(), Size(0).materialize(b));
-  SmallVector<Value> ones(ends.size(), Size(1).materialize(b));
+  ArrayRef<Size> rows = ArrayRef(shape).drop_back();
   Value empty = b.create<tensor::EmptyOp>(b.getResultSizes(), b.getI64Type());
-  auto sortRow = [&](OpBuilder &nested, Location, ValueRange row,
-                     ValueRange heaps) -> scf::ValueVector {
-    OpBuilder::InsertionGuard guard(b);
-    b.restoreInsertionPoint(nested.saveInsertionPoint());
-    return {RowSorter(b, op, row).sort(heaps.front(), shape.back())};
-  };
-  Value sorted =
-      scf::buildLoopNest(b, b.getLoc(), zeros, ends, ones, empty, sortRow)
-          .results.front();
-  // Unlike a loop's result, this copy has sizes that the caller can work out.
-  return b.map({}, [&](ValueRange) -> Value {
-    return b.create<tensor::ExtractOp>(sorted, b.getResultIndex());
-  });
+  Value first = Size(0).materialize(b);
+  Value end = product(rows).materialize(b);
+  auto loop = b.create<scf::ForOp>(first, end, Size(1).materialize(b), empty);
+  loop->setAttr(kRowsAttr, b.getUnitAttr());
+
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+  auto row = llvm::map_to_vector(delinearize({b, loop.getInductionVar()}, rows),
+                                 [&](Size i) { return i.materialize(b); });
+  b.create<scf::YieldOp>(
+      RowSorter(b, op, row).sort(loop.getRegionIterArg(0), shape.back()));
+  return loop.getResult(0);
 }

@@ -2,6 +2,7 @@
 
 #include "QDialect/Conversion/Passes.h"
 
+#include "QDialect/Conversion/Arithmetic.h"
 #include "QDialect/Support/NarrowFloat.h"
 #include "QDialect/Target/Cpu.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -20,10 +21,8 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::q {
@@ -44,17 +43,6 @@ static LogicalResult roundWhileConverting(arith::FPToSIOp op,
   rewriter.replaceOpWithNewOp<LLVM::CallIntrinsicOp>(
       op, op.getType(), rewriter.getStringAttr("llvm.lrint"),
       rounded.getOperand());
-  return success();
-}
-
-/// extend(trunci(x)) -> x, where the truncation is flagged as losing nothing.
-template <typename ExtendOp, arith::IntegerOverflowFlags Flag>
-static LogicalResult skipNarrowing(ExtendOp op, PatternRewriter &rewriter) {
-  auto narrowed = op.getIn().template getDefiningOp<arith::TruncIOp>();
-  if (!narrowed || narrowed.getIn().getType() != op.getType() ||
-      !bitEnumContainsAll(narrowed.getOverflowFlags(), Flag))
-    return rewriter.notifyMatchFailure(op, "not the inverse of a truncation");
-  rewriter.replaceOp(op, narrowed.getIn());
   return success();
 }
 
@@ -100,17 +88,8 @@ static LogicalResult expandToHalf(arith::TruncFOp op,
 /// Rewrites the operations that have no direct, fast form in LLVM.
 static LogicalResult prepare(ModuleOp module, const CpuTarget &cpu) {
   RewritePatternSet patterns(module.getContext());
-  // The polynomial for `log` is wrong on subnormals, so that stays a call.
-  populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
-    return llvm::is_contained({math::ErfOp::getOperationName(),
-                               math::ExpOp::getOperationName(),
-                               math::TanhOp::getOperationName()},
-                              name);
-  });
-  vector::populateVectorBroadcastLoweringPatterns(patterns);
+  populateArithmeticPatterns(patterns);
   patterns.add(roundWhileConverting).add(fuseOnlyInHardware);
-  patterns.add(skipNarrowing<arith::ExtUIOp, arith::IntegerOverflowFlags::nuw>);
-  patterns.add(skipNarrowing<arith::ExtSIOp, arith::IntegerOverflowFlags::nsw>);
   if (!cpu.convertsHalves)
     patterns.add(expandFromHalf).add(expandToHalf);
   if (failed(applyPatternsGreedily(module, std::move(patterns))))

@@ -2,9 +2,9 @@
 
 #include "QDialect/Conversion/Passes.h"
 
+#include "QDialect/Support/Marks.h"
 #include "QDialect/Support/Values.h"
 #include "RuntimeBuilder.h"
-#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -23,7 +23,9 @@ namespace {
 class EntryLowering {
 public:
   EntryLowering(RuntimeBuilder &b, func::FuncOp function)
-      : b(b), function(function), pointer(b.getPointerType()),
+      : b(b), function(function),
+        program(b.getSymbols().lookup<LLVM::GlobalOp>(kProgramName)),
+        pointer(b.getPointerType()),
         tensorType(LLVM::LLVMStructType::getLiteral(b.getContext(),
                                                     {pointer, pointer})) {}
 
@@ -40,13 +42,15 @@ private:
   Value readInput(Value inputs, int32_t index, MemRefType type);
   void writeOutput(Value outputs, int32_t index, Value buffer);
   void returnUnless(Value condition, function_ref<Value()> getMessage);
-  Value getString(StringRef text);
+  Value beginRun(Value weights, Size arenaBytes);
   Value endRun() {
     return b.call("qrtEndRun", pointer, function.getArgument(0));
   }
 
   RuntimeBuilder &b;
   func::FuncOp function;
+  /// Set if the arena and the weights are on a GPU.
+  LLVM::GlobalOp program;
   Type pointer;
   Type tensorType;
 };
@@ -74,9 +78,10 @@ Value EntryLowering::readInput(Value inputs, int32_t index, MemRefType type) {
 }
 
 void EntryLowering::writeOutput(Value outputs, int32_t index, Value buffer) {
-  // Not `memref.extract_aligned_pointer_as_index`: upstream folds that through
-  // a `memref.view`, and so loses the offset in the arena.
-  Value address = MemRefDescriptor(b.toLLVM(buffer)).alignedPtr(b, b.getLoc());
+  Value address = b.getStart(buffer);
+  if (program)
+    address = b.call("qrtDownload", pointer,
+                     {function.getArgument(0), address, b.getBytes(buffer)});
   b.create<LLVM::StoreOp>(address, getField(outputs, index, Data));
   for (int64_t axis : llvm::seq(rankOf(buffer))) {
     Value size = b.toLLVM(b.createOrFold<memref::DimOp>(buffer, axis));
@@ -84,16 +89,13 @@ void EntryLowering::writeOutput(Value outputs, int32_t index, Value buffer) {
   }
 }
 
-Value EntryLowering::getString(StringRef text) {
-  std::string bytes = text.str() + '\0';
-  auto global =
-      OpBuilder(b.getContext())
-          .create<LLVM::GlobalOp>(
-              b.getLoc(), LLVM::LLVMArrayType::get(b.getI8Type(), bytes.size()),
-              /*isConstant=*/true, LLVM::Linkage::Private, "message",
-              b.getStringAttr(bytes));
-  b.getSymbols().insert(global);
-  return b.create<LLVM::AddressOfOp>(global);
+Value EntryLowering::beginRun(Value weights, Size arenaBytes) {
+  Value context = function.getArgument(0);
+  if (!program)
+    return b.call("qrtBeginRun", pointer, {context, arenaBytes.materialize(b)});
+  Value address = b.create<LLVM::AddressOfOp>(program);
+  return b.call("qrtBeginDeviceRun", pointer,
+                {context, address, weights, arenaBytes.materialize(b)});
 }
 
 /// Splits the block at the builder, which then is at the start of the rest.
@@ -110,6 +112,10 @@ void EntryLowering::returnUnless(Value condition,
 
 void EntryLowering::run() {
   Block &body = function.front();
+  // A GPU needs its weights even if no kernel needs an arena.
+  if (program && body.getOps<memref::AllocOp>().empty())
+    OpBuilder::atBlockBegin(&body).create<memref::AllocOp>(
+        function.getLoc(), MemRefType::get(0, b.getI8Type()));
   auto ops = llvm::to_vector(llvm::make_pointer_range(body));
   SmallVector<Value> buffers(body.getArguments().drop_front());
   b.setLoc(function.getLoc());
@@ -117,23 +123,29 @@ void EntryLowering::run() {
   Value weights = body.addArgument(pointer, b.getLoc());
   Value inputs = body.addArgument(pointer, b.getLoc());
   Value outputs = body.addArgument(pointer, b.getLoc());
-  for (auto [i, buffer] : llvm::enumerate(buffers)) {
-    auto type = cast<MemRefType>(buffer.getType());
-    buffer.replaceAllUsesWith(
-        i == 0 ? b.makeBuffer(type, weights, Size(type.getNumElements()))
-               : readInput(inputs, static_cast<int32_t>(i) - 1, type));
+  for (auto [i, buffer] : llvm::enumerate(llvm::drop_begin(buffers)))
+    buffer.replaceAllUsesWith(readInput(inputs, static_cast<int32_t>(i),
+                                        cast<MemRefType>(buffer.getType())));
+  // The device has its copy once the run has begun, which is before any view.
+  Value address = weights;
+  if (program) {
+    b.setInsertionPointAfter(*body.getOps<memref::AllocOp>().begin());
+    address = b.call("qrtGetDeviceWeights", pointer, body.getArgument(0));
   }
+  auto weightsType = cast<MemRefType>(buffers.front().getType());
+  buffers.front().replaceAllUsesWith(
+      b.makeBuffer(weightsType, address, Size(weightsType.getNumElements())));
   body.eraseArguments(1, buffers.size());
 
   // From the back, so that each split moves few operations.
   for (Operation *op : llvm::reverse(ops)) {
     b.setInsertionPoint(op);
     if (auto check = dyn_cast<cf::AssertOp>(op)) {
-      returnUnless(check.getArg(), [&] { return getString(check.getMsg()); });
+      returnUnless(check.getArg(),
+                   [&] { return b.getString(check.getMsg(), "message"); });
     } else if (auto arena = dyn_cast<memref::AllocOp>(op)) {
       Size bytes(b, arena.getMixedSizes().front());
-      Value start = b.call("qrtBeginRun", pointer,
-                           {body.getArgument(0), bytes.materialize(b)});
+      Value start = beginRun(weights, bytes);
       Value null = b.create<LLVM::ZeroOp>(pointer);
       returnUnless(b.create<LLVM::ICmpOp>(LLVM::ICmpPredicate::ne, start, null),
                    [&] { return endRun(); });

@@ -120,11 +120,7 @@ static LogicalResult launch(RuntimeBuilder &b, scf::ForallOp loop,
       fields.push_back(b.toLLVM(value));
   auto closureType = LLVM::LLVMStructType::getLiteral(
       b.getContext(), llvm::to_vector(ValueRange(fields).getTypes()));
-  Value closure = b.create<LLVM::AllocaOp>(b.getPointerType(), closureType,
-                                           b.toLLVM(Size(1).materialize(b)));
-  for (auto [i, field] : llvm::enumerate(fields))
-    b.create<LLVM::StoreOp>(field, b.getAddress(closureType, closure,
-                                                {0, static_cast<int32_t>(i)}));
+  Value closure = b.storeOnStack(fields);
   Value count = Size(b, loop.getMixedUpperBound().front()).materialize(b);
 
   func::FuncOp task = outlineTask(b, loop, captured.getArrayRef(), closureType);

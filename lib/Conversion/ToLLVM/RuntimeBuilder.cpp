@@ -2,7 +2,9 @@
 
 #include "RuntimeBuilder.h"
 
+#include "QDialect/Support/Values.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -32,6 +34,43 @@ Value RuntimeBuilder::call(StringRef name, Type result, ValueRange arguments) {
 Value RuntimeBuilder::getAddress(Type type, Value base,
                                  ArrayRef<LLVM::GEPArg> path) {
   return create<LLVM::GEPOp>(getPointerType(), type, base, path);
+}
+
+Value RuntimeBuilder::getString(StringRef text, StringRef name,
+                                uint64_t alignment) {
+  std::string bytes = text.str() + '\0';
+  auto global =
+      OpBuilder(getContext())
+          .create<LLVM::GlobalOp>(
+              getLoc(), LLVM::LLVMArrayType::get(getI8Type(), bytes.size()),
+              /*isConstant=*/true, LLVM::Linkage::Private, name,
+              getStringAttr(bytes), alignment);
+  symbols.insert(global);
+  return create<LLVM::AddressOfOp>(global);
+}
+
+Value RuntimeBuilder::storeOnStack(ValueRange fields) {
+  auto type = LLVM::LLVMStructType::getLiteral(
+      getContext(), llvm::to_vector(fields.getTypes()));
+  Value address = create<LLVM::AllocaOp>(getPointerType(), type,
+                                         toLLVM(Size(1).materialize(*this)));
+  for (auto [i, field] : llvm::enumerate(fields))
+    create<LLVM::StoreOp>(
+        field, getAddress(type, address, {0, static_cast<int32_t>(i)}));
+  return address;
+}
+
+Value RuntimeBuilder::getStart(Value buffer) {
+  // Not `memref.extract_aligned_pointer_as_index`: upstream folds that through
+  // a `memref.view`, and so loses the offset in the arena.
+  return MemRefDescriptor(toLLVM(buffer)).alignedPtr(*this, getLoc());
+}
+
+Value RuntimeBuilder::getBytes(Value buffer) {
+  Size count =
+      product(toSizes(*this, memref::getMixedSizes(*this, getLoc(), buffer)));
+  return (count * (elementTypeOf(buffer).getIntOrFloatBitWidth() / 8))
+      .materialize(*this);
 }
 
 Value RuntimeBuilder::makeBuffer(MemRefType type, Value pointer,

@@ -30,6 +30,14 @@ public:
   Value call(StringRef name, Type result, ValueRange arguments);
   /// The address of a field, as `llvm.getelementptr` finds it.
   Value getAddress(Type type, Value base, ArrayRef<LLVM::GEPArg> path);
+  /// The address of a new constant, which ends with a 0 byte.
+  Value getString(StringRef text, StringRef name, uint64_t alignment = 0);
+  /// The address of a struct of `fields`.
+  Value storeOnStack(ValueRange fields);
+
+  /// The address of a buffer's first element.
+  Value getStart(Value buffer);
+  Value getBytes(Value buffer);
   /// A row-major buffer at `pointer`.
   Value makeBuffer(MemRefType type, Value pointer, ArrayRef<Size> shape);
 

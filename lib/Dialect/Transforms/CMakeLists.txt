@@ -6,6 +6,7 @@ qdialect_library(QDialectTransforms
   FoldConstants.cpp
   FoldPads.cpp
   FoldZeroPoints.cpp
+  FuseFloat8.cpp
   FuseQuantized.cpp
   OutlineKernels.cpp
   RecoverIntegers.cpp

@@ -12,22 +12,43 @@ namespace mlir::q {
 using namespace mlir;
 using namespace mlir::q;
 
-static bool holdsSignedBytes(Value value) {
+static bool holdsBytes(Value value, bool isSigned) {
   return value && isa<RankedTensorType>(value.getType()) &&
-         elementTypeOf(value).isSignlessInteger(8);
+         elementTypeOf(value).isInteger(8) &&
+         elementTypeOf(value).isSignlessInteger() == isSigned;
+}
+
+static Type getOtherSign(Type bytes) {
+  return IntegerType::get(bytes.getContext(), 8,
+                          bytes.isSignlessInteger() ? IntegerType::Unsigned
+                                                    : IntegerType::Signless);
+}
+
+static Value toggleTopBit(GraphBuilder &b, Value bytes) {
+  Type type = elementTypeOf(bytes);
+  return b.cast(b.elementwise(ElementwiseKind::Xor, bytes,
+                              type.isSignlessInteger() ? -128 : 128),
+                getOtherSign(type));
 }
 
 namespace {
 class SignFlipper {
 public:
+  explicit SignFlipper(bool wantsSigned) : wantsSigned(wantsSigned) {}
+
   Value convert(GraphBuilder &b, Operation *op);
 
 private:
+  bool needsFlip(Value activations) const {
+    return holdsBytes(activations, !wantsSigned);
+  }
+
   /// The bytes of the other sign that stand for the same real values.
   Value flip(GraphBuilder &b, Value bytes);
   template <typename OpTy>
   Value convertContraction(GraphBuilder &b, OpTy op);
 
+  bool wantsSigned;
   /// For each flip built so far, the value that flipping it again gives.
   DenseMap<Value, Value> originals;
 };
@@ -36,13 +57,10 @@ private:
 Value SignFlipper::flip(GraphBuilder &b, Value bytes) {
   if (Value original = originals.lookup(bytes))
     return original;
-  bool isSigned = holdsSignedBytes(bytes);
-  Type other =
-      isSigned ? b.getIntegerType(8, /*isSigned=*/false) : b.getI8Type();
   if (auto repeat = bytes.getDefiningOp<BroadcastOp>())
-    return b.rebuild(repeat, flip(b, repeat.getInput()), other);
-  return b.cast(
-      b.elementwise(ElementwiseKind::Xor, bytes, isSigned ? -128 : 128), other);
+    return b.rebuild(repeat, flip(b, repeat.getInput()),
+                     getOtherSign(elementTypeOf(bytes)));
+  return toggleTopBit(b, bytes);
 }
 
 template <typename OpTy>
@@ -53,9 +71,9 @@ Value SignFlipper::convertContraction(GraphBuilder &b, OpTy op) {
     factor.set(flip(b, factor.get()));
     zeroPoint.assign(flip(b, zero));
   };
-  if (holdsSignedBytes(op.getInput()))
+  if (needsFlip(op.getInput()))
     flipFactor(op.getInputMutable(), op.getInputZeroPointMutable());
-  if (elementTypeOf(op.getWeights()).isUnsignedInteger(8))
+  if (holdsBytes(op.getWeights(), /*isSigned=*/false))
     flipFactor(op.getWeightsMutable(), op.getWeightZeroPointMutable());
   return nullptr;
 }
@@ -67,7 +85,7 @@ Value SignFlipper::convert(GraphBuilder &b, Operation *op) {
     return convertContraction(b, matmul);
 
   Value result = op->getResult(0);
-  bool starts = isa<QuantizeOp, RequantizeOp>(op) && holdsSignedBytes(result) &&
+  bool starts = isa<QuantizeOp, RequantizeOp>(op) && needsFlip(result) &&
                 !isKnownAtCompileTime(result);
   bool continues = (isa<DequantizeOp>(op) || onlySelects(op)) &&
                    llvm::any_of(op->getOperands(), [&](Value operand) {
@@ -77,23 +95,23 @@ Value SignFlipper::convert(GraphBuilder &b, Operation *op) {
     return nullptr;
 
   auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-    return holdsSignedBytes(operand) ? flip(b, operand) : operand;
+    return needsFlip(operand) ? flip(b, operand) : operand;
   });
   if (isa<DequantizeOp>(op))
     return b.rebuild(op, operands, elementTypeOf(result));
-  Value flipped =
-      b.rebuild(op, operands, b.getIntegerType(8, /*isSigned=*/false));
-  // This flip back survives only for users that cannot take unsigned bytes.
-  Value restored = b.cast(b.elementwise(ElementwiseKind::Xor, flipped, 128),
-                          elementTypeOf(result));
+  Value flipped = b.rebuild(op, operands, getOtherSign(elementTypeOf(result)));
+  // This flip back survives only for users that cannot take the other sign.
+  Value restored = toggleTopBit(b, flipped);
   originals[restored] = flipped;
   return restored;
 }
 
 namespace {
 struct FlipSigns : q::impl::FlipSignsPassBase<FlipSigns> {
+  using Base::Base;
+
   void runOnOperation() override {
-    SignFlipper flipper;
+    SignFlipper flipper(signedActivations);
     replaceEach(getOperation(), [&](GraphBuilder &b, Operation *op) {
       return flipper.convert(b, op);
     });

@@ -93,7 +93,10 @@ void Folder::visit(Operation *op) {
     return;
   // Dequantized values stay as they are, until something stores them again.
   bool isStored = isa<QuantizeOp>(op) || !isa<FloatType>(type.getElementType());
-  bool staysLazy = isa<BroadcastOp, DequantizeOp>(op) ||
+  bool isBias =
+      isa<DequantizeOp>(op) && elementTypeOf(op->getOperand(0)).isInteger(32);
+  bool staysLazy = isa<BroadcastOp>(op) ||
+                   (isa<DequantizeOp>(op) && !(isBias && widensWeights)) ||
                    (followsDequantize && !isStored) ||
                    (!widensWeights && isWeightCast(op));
   known[op->getResult(0)] = {sources, !staysLazy, isOversized};

@@ -53,7 +53,7 @@ enum class Access : uint8_t {
 /// Decides which operations form each kernel of one block.
 class Partitioner {
 public:
-  explicit Partitioner(Block &block);
+  Partitioner(Block &block, int64_t fusedRows);
   /// The operations that compute `root`, in order. Roots must be asked for
   /// from the last to the first.
   SmallVector<Operation *> collect(Operation *root) const;
@@ -61,6 +61,9 @@ public:
 private:
   bool canJoin(Operation *op, Access access, Operation *root) const;
 
+  bool isFusedWeights(OpOperand &operand) const;
+
+  int64_t fusedRows;
   /// For an operation in the pointwise tail of a heavy one, the latest such.
   DenseMap<Operation *, Operation *> heads;
 };
@@ -104,7 +107,8 @@ static Access getAccess(OpOperand &operand) {
   return isa<BroadcastOp>(user) ? Access::Repeated : Access::Moved;
 }
 
-Partitioner::Partitioner(Block &block) {
+Partitioner::Partitioner(Block &block, int64_t fusedRows)
+    : fusedRows(fusedRows) {
   // With a copy for each use, a cheap operation can join every user's kernel.
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     if (!isCheap(&op) && !isa<PadOp>(op))
@@ -124,6 +128,21 @@ Partitioner::Partitioner(Block &block) {
           head = other;
     heads[&op] = head;
   }
+}
+
+/// With few rows, reading the weights is all of a product's time. An unknown
+/// number counts as few, since that is how a decoder runs.
+bool Partitioner::isFusedWeights(OpOperand &operand) const {
+  auto product = dyn_cast<MatMulOp>(operand.getOwner());
+  auto source = operand.get().getDefiningOp<DequantizeOp>();
+  if (!product || !source || operand.getOperandNumber() != 1 ||
+      rankOf(source) != 2 || !isStorageOnly(elementTypeOf(source.getInput())) ||
+      !elementTypeOf(source.getInput()).isInteger())
+    return false;
+  int64_t rows = 1;
+  for (int64_t size : shapeOf(product).drop_back())
+    rows *= ShapedType::isDynamic(size) ? 1 : size;
+  return fusedRows > 0 && rows <= fusedRows;
 }
 
 bool Partitioner::canJoin(Operation *op, Access access, Operation *root) const {
@@ -154,7 +173,9 @@ SmallVector<Operation *> Partitioner::collect(Operation *root) const {
       Operation *producer = operand.get().getDefiningOp();
       if (producer && producer->getBlock() == root->getBlock()) {
         Access &known = candidates[producer];
-        known = std::max({known, access, getAccess(operand)});
+        known = std::max(
+            {known, access,
+             isFusedWeights(operand) ? Access::Repeated : getAccess(operand)});
       }
     }
   };
@@ -248,6 +269,8 @@ void KernelTable::finish(func::FuncOp caller) {
 
 namespace {
 struct OutlineKernels : q::impl::OutlineKernelsPassBase<OutlineKernels> {
+  using Base::Base;
+
   void runOnOperation() override {
     KernelTable kernels(getOperation());
     for (auto function :
@@ -260,9 +283,9 @@ struct OutlineKernels : q::impl::OutlineKernelsPassBase<OutlineKernels> {
     }
   }
 
-  static void outlineBlock(Block &block, KernelTable &kernels) {
+  void outlineBlock(Block &block, KernelTable &kernels) {
     // All groups are chosen before any is moved, while the order is intact.
-    Partitioner partitioner(block);
+    Partitioner partitioner(block, fusedRows);
     DenseSet<Operation *> taken;
     SmallVector<SmallVector<Operation *>> groups;
     for (Operation &op : llvm::reverse(block))

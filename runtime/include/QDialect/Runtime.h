@@ -1,6 +1,7 @@
 //===- Runtime.h - What compiled models need at run time ----------*- C -*-===//
 //
-// The runtime depends on the C library and pthreads alone.
+// The runtime depends on the C library, pthreads and dlopen alone. It loads HIP
+// when a model first runs on a GPU.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,7 +14,9 @@
 extern "C" {
 #endif
 
-/// Threads and memory for one run at a time, of any model.
+/// Threads and memory for one run at a time, of any model. A context keeps to
+/// the first GPU that it uses. It leaves each model's code and weights there
+/// and knows them by address, so they must not change or be freed before it is.
 typedef struct QrtContext QrtContext;
 
 /// Elements in row-major order, and one size for each axis.
@@ -35,11 +38,18 @@ typedef const char *QrtEntry(QrtContext *context, const void *weights,
 QrtContext *qrtCreateContext(int threads);
 void qrtDestroyContext(QrtContext *context);
 
+/// Names the library that stands for HIP. Call it before the first run. The
+/// default is the one in the environment variable QDIALECT_HIP_LIBRARY, or else
+/// libamdhip64 from the loader's path, ROCM_PATH or /opt/rocm.
+void qrtUseHipLibrary(QrtContext *context, const char *path);
+
 // The rest is for compiled code.
 
 /// Starts a run, and returns its arena, or null if memory is short.
 void *qrtBeginRun(QrtContext *context, int64_t arenaBytes);
-/// Returns what `QrtEntry` should.
+/// Ends a run, failed or not. Waits for the GPU, and returns what
+/// `QrtEntry` should: the run's first error. Between that error and this call,
+/// nothing is copied or launched.
 const char *qrtEndRun(QrtContext *context);
 
 typedef void QrtTask(void *closure, int64_t index, void *scratch);
@@ -47,6 +57,38 @@ typedef void QrtTask(void *closure, int64_t index, void *scratch);
 /// `scratchBytes` of memory to itself.
 void qrtLaunch(QrtContext *context, QrtTask *task, void *closure, int64_t count,
                int64_t scratchBytes);
+
+/// A model's code for a GPU.
+typedef struct QrtProgram {
+  const char *chip;
+  const void *code;
+  /// Each ends with a 0 byte.
+  const char *kernelNames;
+  int64_t kernelCount;
+  int64_t weightBytes;
+} QrtProgram;
+
+/// Starts a run on a GPU that has the program's chip. Returns the arena there,
+/// even for 0 bytes, or null on failure. Only the context's first run of a
+/// program and its weights loads them.
+void *qrtBeginDeviceRun(QrtContext *context, const QrtProgram *program,
+                        const void *weights, int64_t arenaBytes);
+/// Returns the GPU's copy of the run's weights.
+void *qrtGetDeviceWeights(QrtContext *context);
+
+// These three take effect in order, and need not wait for the GPU.
+
+/// `host` must stay as it is until the run ends.
+void qrtUpload(QrtContext *context, void *device, const void *host,
+               int64_t bytes);
+/// Launches the program's kernel number `kernel`, unless `blocks` is 0.
+/// `arguments` has the kernel's own layout, and is copied at once.
+void qrtLaunchKernel(QrtContext *context, int64_t kernel, int64_t blocks,
+                     int64_t threads, const void *arguments,
+                     int64_t argumentBytes);
+/// Returns host memory, aligned to 64 bytes, that is filled when the run ends
+/// and lasts until the next one. Returns null if the run has failed.
+void *qrtDownload(QrtContext *context, const void *device, int64_t bytes);
 
 #ifdef __cplusplus
 }

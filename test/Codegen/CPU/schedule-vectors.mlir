@@ -81,6 +81,15 @@ func.func private @inner_concat_is_left(%x: tensor<4xf32>) -> tensor<8xf32> attr
   return %1 : tensor<8xf32>
 }
 
+// CHECK-LABEL: func private @list_of_sizes(
+// CHECK-NOT:     tensor.from_elements
+// CHECK:         scf.forall
+// CHECK-NOT:     tensor.from_elements
+func.func private @list_of_sizes(%m: index, %n: index) -> tensor<2xi64> attributes {q.kernel} {
+  %0 = q.from_sizes [%m, %n] : tensor<2xi64>
+  return %0 : tensor<2xi64>
+}
+
 // CHECK-LABEL: func private @empty(
 // CHECK-NEXT:    return
 func.func private @empty(%x: tensor<0x4xf32>) -> tensor<0x4xf32> attributes {q.kernel} {

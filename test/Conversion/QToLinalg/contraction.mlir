@@ -45,3 +45,15 @@ func.func @groups_with_channels_first(%x: tensor<1x4x5xf32>, %w: tensor<6x2x3xf3
       : (tensor<1x4x5xf32>, tensor<6x2x3xf32>) -> tensor<1x6x3xf32>
   return
 }
+
+// Bytes that hold a float8 do not say which, so the mark does.
+// CHECK-LABEL: func @narrow_floats(
+func.func @narrow_floats(%h: tensor<?x?xf16>, %e: tensor<2x2xf8E5M2>) {
+  // CHECK:         {q.contraction = {type = f16}}
+  // CHECK-COUNT-2: arith.extf {{.+}} : f16 to f32
+  // CHECK-NEXT:    arith.mulf
+  %0 = q.matmul %h, %h : (tensor<?x?xf16>, tensor<?x?xf16>) -> tensor<?x?xf32>
+  // CHECK:         tensor<2x2xi8>) {{.+}} {q.contraction = {type = f8E5M2}}
+  %1 = q.matmul %e, %e : (tensor<2x2xf8E5M2>, tensor<2x2xf8E5M2>) -> tensor<2x2xf32>
+  return
+}

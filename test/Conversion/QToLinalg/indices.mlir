@@ -22,6 +22,15 @@ func.func @sort_of_unsigned(%x: tensor<?x?xui8>) -> tensor<?x5xi64> {
   return %0 : tensor<?x5xi64>
 }
 
+// CHECK-LABEL: func @sort_has_one_loop_over_rows(
+// CHECK:         %[[SORTED:.+]] = scf.for %{{.+}} to %c6
+// CHECK:         } {q.rows}
+// CHECK-NEXT:    return %[[SORTED]]
+func.func @sort_has_one_loop_over_rows(%x: tensor<2x3x9xf32>) -> tensor<2x3x5xi64> {
+  %0 = q.sort %x [5] : tensor<2x3x9xf32> -> tensor<2x3x5xi64>
+  return %0 : tensor<2x3x5xi64>
+}
+
 // CHECK-LABEL: func @batched_gather(
 // CHECK:         linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, {{.+}} ins(%arg1 :
 // CHECK:         %[[ROW:.+]] = linalg.index 0

@@ -65,3 +65,12 @@ func.func @difference_of_i32_cannot_overflow(%x: tensor<4xi32>, %s: tensor<f32>,
   %0 = q.dequantize %x, %s, %z : (tensor<4xi32>, tensor<f32>, tensor<i32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
 }
+
+// CHECK-LABEL: func @narrow_integers_are_marked(
+// CHECK:         linalg.generic {{.+}} {q.stored = ui4}
+// CHECK-NOT:     q.stored
+func.func @narrow_integers_are_marked(%x: tensor<?xui4>, %y: tensor<?xui8>, %s: tensor<f32>, %xz: tensor<ui4>, %yz: tensor<ui8>) {
+  %0 = q.dequantize %x, %s, %xz : (tensor<?xui4>, tensor<f32>, tensor<ui4>) -> tensor<?xf32>
+  %1 = q.dequantize %y, %s, %yz : (tensor<?xui8>, tensor<f32>, tensor<ui8>) -> tensor<?xf32>
+  return
+}

@@ -55,4 +55,4 @@ def check_casts_from(*sources):
                 else:
                     codes = target.encode(values, **mode)
                 model.expect(f"q.cast {x.name}{text} : {x.type} ->", target.name, codes)
-    model.check(folds=True)
+    model.check(folds=True, chips=["gfx1100"])

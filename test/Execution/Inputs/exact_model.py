@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from contractions import tensor
 from Inputs.number_formats import FORMATS, Exact, Format, Integer
-from tool_runner import attempt, run
+from tool_runner import attempt, gpu_flags, run
 
 # f16 is converted in software on the first, and in hardware on the second.
 TARGETS = ["x86-64", "x86-64-v3"] if platform.machine() == "x86_64" else ["host"]
@@ -113,17 +113,20 @@ class Model:
                 examples = [f"{found[j]:#x} for {codes[j]:#x} at {j}" for j in wrong[:3]]
                 yield f"{subject}: {line}: {wrong.size} differ, such as {', '.join(examples)}"
 
-    def check(self, folds=False, paths=PATHS):
-        """With `folds`, constant inputs must also fold to the results."""
+    def save(self):
+        """Writes the model and its inputs."""
         self.write("model.mlir", has_arguments=True)
         for i, value in enumerate(self.inputs):
             proto = onnx.TensorProto(data_type=value.format.onnx_type, dims=value.codes.shape)
             proto.raw_data = pack(value.format, value.codes)
             onnx.save_tensor(proto, f"input_{i}.pb")
 
+    def check(self, folds=False, paths=PATHS, chips=()):
+        """With `folds`, constant inputs must also fold to the results."""
+        self.save()
         differences = []
-        for path in paths:
-            command = ["q-run", "model.mlir", "--input-dir=.", "--output-dir=.", path]
+        for path in [*paths, *map(" ".join, gpu_flags(chips))]:
+            command = ["q-run", "model.mlir", "--input-dir=.", "--output-dir=.", *path.split()]
             result = attempt(*command)
             if "which this CPU lacks" in result.stderr:
                 result = attempt(*command, "--emulate")

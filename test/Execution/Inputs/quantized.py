@@ -102,4 +102,4 @@ def check_quantization_with(*elements):
         dequantize(model, stored, "f16", "f16", AXIS)
         dequantize(model, stored, "bf16", "f32", TENSOR)
         dequantize(model, stored, "f8E8M0FNU", "bf16", BLOCKS)
-    model.check()
+    model.check(chips=["gfx950"])

@@ -27,6 +27,8 @@ struct Contraction {
   linalg::GenericOp op;
   Value input;
   Value weights;
+  /// What the factors' elements stand for.
+  Type factorType;
   bool inputIsUnsigned = false;
   bool weightsAreUnsigned = false;
 

@@ -57,6 +57,13 @@ public:
   void provide(Value tensor, Value elements) { known[tensor] = elements; }
   void write(Value buffer, Value elements);
 
+  /// One step of `op`, at an index of all its loops.
+  Value computeBody(linalg::GenericOp op, ArrayRef<LaneIndex> loops,
+                    Value partial);
+  /// Likewise from elements that the schedule has read, if the body needs no
+  /// index.
+  Value applyBody(linalg::GenericOp op, ValueRange arguments);
+
   /// Whether any code so far needed more of the point than its offset.
   bool hasUsedIndex() const { return usedIndex; }
 
@@ -70,8 +77,7 @@ private:
   Value computePad(tensor::PadOp op);
   Value computeReduction(linalg::GenericOp op, ArrayRef<LaneIndex> loops,
                          Value partial);
-  Value computeBody(linalg::GenericOp op, ArrayRef<LaneIndex> loops,
-                    Value partial);
+  Value computeList(tensor::FromElementsOp op);
   Value applyToLanes(Operation &op, const IRMapping &values);
 
   LaneIndex getOffsets(Value buffer);

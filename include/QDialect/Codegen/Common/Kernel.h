@@ -6,6 +6,7 @@
 #include "QDialect/Support/Size.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::q {
 
@@ -21,10 +22,14 @@ public:
   Value getResult() { return store.getSource(); }
   Value getDestination() { return store.getDest(); }
 
+  /// Whether the result is not empty, and needs `sums` only at its own index.
+  bool hasTailAfter(Value sums);
+
   // These build at the top of the kernel, and only once.
 
   /// The sizes of a tensor or a buffer.
   SmallVector<Size> getShape(Value shaped);
+  Size getLoopSize(linalg::GenericOp op, unsigned loop);
   /// A buffer's elements along one axis.
   Value flatten(Value buffer);
   /// The element of a buffer of rank 0.

@@ -19,7 +19,7 @@ def Q_Dialect : Dialect {
 
     `f16` and `bf16` operations compute in `f32` and round their result. Integers
     of 2 and 4 bits and floats of 4 and 8 have no arithmetic: they are moved, cast,
-    quantized to and dequantized from.
+    quantized to and dequantized from, and such floats may be contracted.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
   let hasConstantMaterializer = 1;

@@ -1,6 +1,6 @@
 //===- ContractionOps.td - Sums of products ----------------*- tablegen -*-===//
 
-def Q_FactorTensor : RankedTensorOf<[Q_Float, I8, UI8]>;
+def Q_FactorTensor : RankedTensorOf<[Q_Float, Q_TinyFloat, I8, UI8]>;
 
 class Q_ContractionOp<string mnemonic>
     : Q_ShapedOp<mnemonic, [AttrSizedOperandSegments]> {

@@ -12,7 +12,7 @@ def FoldConstantsPass : Pass<"q-fold-constants", "::mlir::func::FuncOp"> {
   }];
   let options = [
     Option<"widenWeights", "widen-weights", "bool", "false",
-           "Fold casts of weights to a wider float too">
+           "Fold casts of weights to a wider float, and dequantized biases, too">
   ];
 }
 
@@ -41,6 +41,14 @@ def FuseQuantizedPass : Pass<"q-fuse-quantized", "::mlir::func::FuncOp"> {
     an integer bias at the product's scale joins the sum, and a `q.quantize` of
     the result becomes a `q.requantize`. Each step checks its premises, that no
     sum can overflow among them, and otherwise leaves the graph alone.
+  }];
+}
+
+def FuseFloat8Pass : Pass<"q-fuse-float8", "::mlir::func::FuncOp"> {
+  let summary = "Contracts float8 values as they are stored";
+  let description = [{
+    Rounding. The scales of two dequantized factors move behind their sums. ONNX
+    has no such contraction, so this runs only on the way to a target.
   }];
 }
 
@@ -85,8 +93,13 @@ def WidenSumsPass : Pass<"q-widen-sums", "::mlir::func::FuncOp"> {
   let summary = "Casts the 16-bit floats that are reduced or sorted to f32";
   let description = [{
     Exact: that is how contractions, reductions, pools, softmax and sort are
-    defined on `f16` and `bf16`.
+    defined on `f16` and `bf16`. Contractions of a type in `keep` stay as they
+    are, and those of an 8-bit float become ones of `bf16` if that is kept.
   }];
+  let options = [
+    ListOption<"keep", "keep", "std::string",
+               "The types that the target can contract">
+  ];
 }
 
 def ChannelsLastPass : Pass<"q-channels-last", "::mlir::func::FuncOp"> {
@@ -105,6 +118,10 @@ def FlipSignsPass : Pass<"q-flip-signs", "::mlir::func::FuncOp"> {
     value. The flip starts at the operation that quantizes, so it costs nothing,
     and gives contractions the signs that byte dot instructions take.
   }];
+  let options = [
+    Option<"signedActivations", "signed-activations", "bool", "false",
+           "Make activations signed too">
+  ];
 }
 
 def FoldZeroPointsPass : Pass<"q-fold-zero-points", "::mlir::func::FuncOp"> {
@@ -141,4 +158,8 @@ def OutlineKernelsPass : Pass<"q-outline-kernels", "::mlir::ModuleOp"> {
     Constants, but for zero points of zero, are arguments, so equal layers share
     one kernel. Reshapes, index arithmetic and calls remain in the caller.
   }];
+  let options = [
+    Option<"fusedRows", "fused-rows", "int64_t", "0",
+           "Up to this many rows, a product dequantizes its 4-bit weights itself">
+  ];
 }

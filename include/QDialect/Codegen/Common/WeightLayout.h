@@ -1,0 +1,39 @@
+//===- WeightLayout.h - Packs a contraction's weights -----------*- C++ -*-===//
+
+#ifndef QDIALECT_CODEGEN_COMMON_WEIGHTLAYOUT_H
+#define QDIALECT_CODEGEN_COMMON_WEIGHTLAYOUT_H
+
+#include "QDialect/Codegen/Common/Contraction.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace mlir::q {
+
+/// The order in which a schedule wants to read weights. Gaps hold zeros.
+struct WeightLayout {
+  RankedTensorType type;
+  /// From an index of the weights to one of the packed form. An offset there
+  /// must be one part that depends on the filter, plus one that does not.
+  AffineMap map;
+  /// The way back, if known, which lets a kernel pack each element on its own.
+  /// For a gap that matters, it leads beyond the end of the weights.
+  AffineMap inverse = {};
+};
+
+/// Packs the weights of each kernel for which `choose` has a layout: constants
+/// now, and others by a new kernel. The contraction's kernel unpacks them with
+/// a `linalg.generic`, so it still computes the same under any schedule.
+void packWeights(
+    ModuleOp module,
+    function_ref<std::optional<WeightLayout>(const Contraction &)> choose);
+
+/// Each function that is called, and its calls.
+llvm::MapVector<func::FuncOp, SmallVector<func::CallOp>>
+findCalls(ModuleOp module);
+
+/// The buffer of weights that have been packed to `type`, or null.
+Value findPackedWeights(const Contraction &contraction, RankedTensorType type);
+
+} // namespace mlir::q
+
+#endif // QDIALECT_CODEGEN_COMMON_WEIGHTLAYOUT_H

@@ -1,0 +1,3 @@
+qdialect_library(QDialectCodegenAMDGPU
+  SelectInstructions.cpp
+  USES QDialectSupport QDialectTarget)

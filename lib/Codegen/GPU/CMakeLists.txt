@@ -1,0 +1,13 @@
+qdialect_library(QDialectCodegenGPU
+  Launch.cpp
+  Nibbles.cpp
+  OutlineLaunches.cpp
+  PackWeights.cpp
+  ScheduleDepthwise.cpp
+  ScheduleReductions.cpp
+  ScheduleThreads.cpp
+  ScheduleTiles.cpp
+  StageInputs.cpp
+  Staging.cpp
+  Tiling.cpp
+  USES QDialectCodegenCommon QDialectTarget)

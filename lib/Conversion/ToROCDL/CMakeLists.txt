@@ -1,0 +1,6 @@
+qdialect_library(QDialectToROCDL
+  EmitCodeObject.cpp
+  KernelsToROCDL.cpp
+  Transcendentals.cpp
+  USES QDialectToLLVM)
+target_link_libraries(QDialectToROCDL PRIVATE lldELF)
