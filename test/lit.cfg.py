@@ -23,7 +23,7 @@ config.environment["PYTHONPATH"] = str(source / "test" / "Inputs")
 
 # With `--param gpu=CHIP`, `gpu_flags` and %{run-everywhere} use that real GPU.
 config.environment["QDIALECT_TEST_GPU"] = lit_config.params.get("gpu", "")
-for name in ["QDIALECT_HIP_LIBRARY", "ROCM_PATH", "HIP_VISIBLE_DEVICES"]:
+for name in ["QDIALECT_HIP_LIBRARY", "QDIALECT_EMULATED_CHIP", "ROCM_PATH", "HIP_VISIBLE_DEVICES"]:
     if name in os.environ:
         config.environment[name] = os.environ[name]
 config.substitutions += [
