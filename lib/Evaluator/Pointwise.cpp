@@ -3,6 +3,7 @@
 #include "Semantics.h"
 
 #include <cmath>
+#include <numbers>
 
 using namespace mlir;
 using namespace mlir::q;
@@ -34,6 +35,20 @@ double semantics::applyToFloats(ElementwiseKind kind, double a, double b) {
     return std::sqrt(a);
   case Tanh:
     return std::tanh(a);
+  case Sin:
+    return std::sin(a);
+  case Cos:
+    return std::cos(a);
+  case Atan:
+    return std::atan(a);
+  case ExpM1:
+    return std::expm1(a);
+  case Log1p:
+    return std::log1p(a);
+  case Gelu:
+    return a * std::erfc(-a / std::numbers::sqrt2) / 2;
+  case Rem:
+    return std::fmod(a, b);
   case Add:
     return a + b;
   case Sub:
@@ -54,7 +69,11 @@ double semantics::applyToFloats(ElementwiseKind kind, double a, double b) {
     return a < b;
   case LessEqual:
     return a <= b;
+  case And:
+  case Or:
   case Xor:
+  case ShiftLeft:
+  case ShiftRight:
   case Select:
     break;
   }
@@ -66,6 +85,7 @@ int64_t semantics::applyToInts(ElementwiseKind kind, ElementType type,
   auto x = static_cast<uint64_t>(a);
   auto y = static_cast<uint64_t>(b);
   bool isSigned = getInfo(type).kind == ElementInfo::Signed;
+  unsigned width = getInfo(type).bits;
   bool isLess = isSigned ? a < b : x < y;
   auto wrap = [](uint64_t bits) { return static_cast<int64_t>(bits); };
 
@@ -91,8 +111,20 @@ int64_t semantics::applyToInts(ElementwiseKind kind, ElementType type,
     return isLess ? b : a;
   case Min:
     return isLess ? a : b;
+  case Rem:
+    if (b == 0 || (isSigned && b == -1))
+      return 0;
+    return isSigned ? a % b : wrap(x % y);
+  case And:
+    return wrap(x & y);
+  case Or:
+    return wrap(x | y);
   case Xor:
     return wrap(x ^ y);
+  case ShiftLeft:
+    return y < width ? wrap(x << y) : 0;
+  case ShiftRight:
+    return y < width ? wrap((x & llvm::maxUIntN(width)) >> y) : 0;
   case Equal:
     return a == b;
   case Less:

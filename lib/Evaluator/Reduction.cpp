@@ -17,6 +17,8 @@ public:
       : kind(kind), input(input), isFloat(input.isFloat()) {
     if (kind == ReductionKind::Max || kind == ReductionKind::Min)
       startAtFarEnd();
+    if (kind == ReductionKind::Product)
+      std::tie(step, real, integer) = std::tuple(ElementwiseKind::Mul, 1, 1);
   }
 
   void add(int64_t position) {

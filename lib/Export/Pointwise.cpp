@@ -44,6 +44,24 @@ static StringRef getOperator(ElementwiseKind kind) {
     return "Min";
   case Pow:
     return "Pow";
+  case Sin:
+    return "Sin";
+  case Cos:
+    return "Cos";
+  case Atan:
+    return "Atan";
+  case Gelu:
+    return "Gelu";
+  case And:
+    return "BitwiseAnd";
+  case Or:
+    return "BitwiseOr";
+  case ExpM1:
+  case Log1p:
+  case Rem:
+  case ShiftLeft:
+  case ShiftRight:
+    return {};
   case Xor:
     return "BitwiseXor";
   case Equal:

@@ -7,8 +7,8 @@ using namespace mlir::q;
 
 static Wire addReduction(Writer &w, ReductionKind kind, Wire input,
                          ArrayRef<int64_t> axes, bool keepsAxes) {
-  static constexpr StringRef kOperators[] = {"ReduceSum", "ReduceMean",
-                                             "ReduceMax", "ReduceMin"};
+  static constexpr StringRef kOperators[] = {
+      "ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin", "ReduceProd"};
   return w.addWithAxes(kOperators[llvm::to_underlying(kind)], input, axes,
                        kind == ReductionKind::Sum ? 13 : 18,
                        {{"keepdims", keepsAxes}});

@@ -4,6 +4,8 @@
 
 #include "mlir/Dialect/Math/IR/Math.h"
 
+#include <numbers>
+
 using namespace mlir;
 using namespace mlir::q;
 
@@ -26,6 +28,14 @@ static Value divideIntegers(Lowering &b, Value x, Value y, bool isUnsigned) {
   Value quotient = b.create<arith::DivSIOp>(x, select(byMinusOne, one, y));
   Value negated = b.create<arith::SubIOp>(zero, x);
   return select(byZero, zero, select(byMinusOne, negated, quotient));
+}
+
+/// `value` if `tested` compares so with `bound`, and else 0.
+static Value keepIf(Lowering &b, CmpIPredicate predicate, Value tested,
+                    int64_t bound, Value value) {
+  Value holds = b.create<arith::CmpIOp>(predicate, tested,
+                                        b.makeInt(tested.getType(), bound));
+  return b.create<arith::SelectOp>(holds, value, b.makeZero(value.getType()));
 }
 
 template <typename FloatOp, typename SignedOp = FloatOp,
@@ -78,6 +88,23 @@ Value q::applyToScalars(Lowering &b, ElementwiseKind kind, Type type,
     return createFor<math::SqrtOp>(b, type, x);
   case Tanh:
     return createFor<math::TanhOp>(b, type, x);
+  case Sin:
+    return createFor<math::SinOp>(b, type, x);
+  case Cos:
+    return createFor<math::CosOp>(b, type, x);
+  case Atan:
+    return createFor<math::AtanOp>(b, type, x);
+  case ExpM1:
+    return createFor<math::ExpM1Op>(b, type, x);
+  case Log1p:
+    return createFor<math::Log1pOp>(b, type, x);
+  case Gelu: {
+    Value erf = b.create<math::ErfOp>(b.create<arith::MulFOp>(
+        x[0], b.makeFloat(type, 1 / std::numbers::sqrt2)));
+    Value half = b.create<arith::MulFOp>(x[0], b.makeFloat(type, 0.5));
+    return b.create<arith::MulFOp>(
+        half, b.create<arith::AddFOp>(erf, b.makeFloat(type, 1)));
+  }
   case Add:
     return createFor<arith::AddFOp, arith::AddIOp>(b, type, x);
   case Sub:
@@ -95,6 +122,24 @@ Value q::applyToScalars(Lowering &b, ElementwiseKind kind, Type type,
                                                                         x);
   case Pow:
     return createFor<math::PowFOp>(b, type, x);
+  case Rem: {
+    if (isFloat)
+      return createFor<arith::RemFOp>(b, type, x);
+    Value rest = b.create<arith::SubIOp>(
+        x[0], b.create<arith::MulIOp>(
+                  divideIntegers(b, x[0], x[1], isUnsigned(type)), x[1]));
+    return keepIf(b, CmpIPredicate::ne, x[1], 0, rest);
+  }
+  case And:
+    return createFor<arith::AndIOp>(b, type, x);
+  case Or:
+    return createFor<arith::OrIOp>(b, type, x);
+  case ShiftLeft:
+    return keepIf(b, CmpIPredicate::ult, x[1], type.getIntOrFloatBitWidth(),
+                  createFor<arith::ShLIOp>(b, type, x));
+  case ShiftRight:
+    return keepIf(b, CmpIPredicate::ult, x[1], type.getIntOrFloatBitWidth(),
+                  createFor<arith::ShRUIOp>(b, type, x));
   case Xor:
     return createFor<arith::XOrIOp>(b, type, x);
   case Equal:

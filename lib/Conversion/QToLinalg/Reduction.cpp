@@ -10,6 +10,8 @@ using namespace mlir::q;
 static ElementwiseKind getStep(ReductionKind kind) {
   if (kind == ReductionKind::Max)
     return ElementwiseKind::Max;
+  if (kind == ReductionKind::Product)
+    return ElementwiseKind::Mul;
   return kind == ReductionKind::Min ? ElementwiseKind::Min
                                     : ElementwiseKind::Add;
 }
@@ -19,6 +21,8 @@ static Value makeIdentity(Lowering &b, ElementwiseKind step, Type type) {
   Type signless = getSignlessType(type);
   if (step == ElementwiseKind::Add)
     return b.makeZero(signless);
+  if (step == ElementwiseKind::Mul)
+    return b.create<arith::ConstantOp>(b.getOneAttr(signless));
   bool isMax = step == ElementwiseKind::Max;
   if (isa<FloatType>(type))
     return b.makeFloat(type, isMax ? -HUGE_VAL : HUGE_VAL);

@@ -8,4 +8,6 @@ qdialect_library(QDialectIR
   QuantizationOps.cpp
   ReductionOps.cpp
   Shapes.cpp
+  TransformerOps.cpp
+  UpdateOps.cpp
   USES QDialectSupport)

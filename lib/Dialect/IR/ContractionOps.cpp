@@ -135,3 +135,32 @@ void ConvOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
                                          MLIRContext *) {
   patterns.add(dropZeroZeroPoints<ConvOp>);
 }
+
+LogicalResult BlockMatMulOp::verify() {
+  int64_t rank = rankOf(getInput());
+  if (rank < 2)
+    return emitOpError() << "expected an input of rank 2 or more, got " << rank;
+  if (elementTypeOf(getInput()).isF32() == (getInputScale() != nullptr))
+    return emitOpError("expected an input scale for bytes, and only for those");
+  if (!getWeights().getType().hasStaticShape())
+    return emitOpError("expected weights of a static shape");
+  return success(
+      succeeded(verifyRank(*this, getWeights(), "weights", 2)) &&
+      succeeded(verifyRank(*this, getScale(), "scale", 2)) &&
+      succeeded(verifyRank(*this, getZeroPoint(), "zero point", 2)) &&
+      succeeded(verifyRank(*this, getInputScale(), "input scale", rank)));
+}
+
+SmallVector<AffineExpr> BlockMatMulOp::inferShape(ShapeRules &rules) {
+  SmallVector<AffineExpr> shape = rules.getShape(getInput());
+  AffineExpr depth = rules.unify(shape.back(), rules.getDim(getWeights(), 0),
+                                 "the input's depth");
+  rules.unify(depth % getBlockSize(), rules.getConstant(0),
+              "the remainder after whole blocks");
+  AffineExpr blocks = shape.back() = depth.floorDiv(getBlockSize());
+  rules.requireShape(getInputScale(), "input scale", shape);
+  shape.back() = rules.getDim(getWeights(), 1);
+  rules.requireShape(getScale(), "scale", {blocks, shape.back()});
+  rules.requireShape(getZeroPoint(), "zero point", {blocks, shape.back()});
+  return shape;
+}

@@ -34,6 +34,12 @@ static Signature getSignature(ElementwiseKind kind) {
   case Sigmoid:
   case Sqrt:
   case Tanh:
+  case Sin:
+  case Cos:
+  case Atan:
+  case ExpM1:
+  case Log1p:
+  case Gelu:
     return {1, Signature::Floats};
   case Add:
   case Sub:
@@ -41,10 +47,15 @@ static Signature getSignature(ElementwiseKind kind) {
   case Div:
   case Max:
   case Min:
+  case Rem:
     return {2, Signature::Numbers};
   case Pow:
     return {2, Signature::Floats};
+  case And:
+  case Or:
   case Xor:
+  case ShiftLeft:
+  case ShiftRight:
     return {2, Signature::Integers};
   case Equal:
   case Less:
@@ -68,6 +79,8 @@ LogicalResult ElementwiseOp::verify() {
   if ((signature.domain == Signature::Floats && !isFloat) ||
       (signature.domain == Signature::Integers && isFloat) ||
       (signature.domain == Signature::Numbers && type.isInteger(1)) ||
+      (type.isInteger(1) && (getKind() == ElementwiseKind::ShiftLeft ||
+                             getKind() == ElementwiseKind::ShiftRight)) ||
       (isStorageOnly(type) && getKind() != ElementwiseKind::Select))
     return emitOpError() << "cannot apply " << name << " to " << type;
 
@@ -176,4 +189,20 @@ SmallVector<AffineExpr> CastOp::inferShape(ShapeRules &rules) {
 OpFoldResult CastOp::fold(FoldAdaptor) {
   return getInput().getType() == getType() && !getSaturate() ? getInput()
                                                              : Value();
+}
+
+LogicalResult BitcastOp::verify() {
+  auto getWidth = [](Value tensor) {
+    Type type = elementTypeOf(tensor);
+    return type.isInteger(1) ? 8 : type.getIntOrFloatBitWidth();
+  };
+  if (getWidth(getInput()) != getWidth(*this))
+    return emitOpError() << "expected types of one width, got "
+                         << elementTypeOf(getInput()) << " and "
+                         << elementTypeOf(*this);
+  return success();
+}
+
+SmallVector<AffineExpr> BitcastOp::inferShape(ShapeRules &rules) {
+  return rules.getShape(getInput());
 }

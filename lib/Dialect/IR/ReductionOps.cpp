@@ -87,3 +87,15 @@ SmallVector<AffineExpr> SortOp::inferShape(ShapeRules &rules) {
   shape.back() = count;
   return shape;
 }
+
+LogicalResult ScanOp::verify() {
+  if (rankOf(getInput()) == 0)
+    return emitOpError("expected an input of rank 1 or more");
+  if (getKind() == ReductionKind::Mean)
+    return emitOpError("expected a kind other than mean");
+  return success();
+}
+
+SmallVector<AffineExpr> ScanOp::inferShape(ShapeRules &rules) {
+  return rules.getShape(getInput());
+}

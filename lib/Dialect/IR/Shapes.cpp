@@ -83,6 +83,15 @@ void ShapeRules::require(AffineExpr actual, Requirement::Relation relation,
     requirements.push_back({actual, relation, bound, subject.str()});
 }
 
+void ShapeRules::requireShape(Value operand, StringRef name,
+                              ArrayRef<AffineExpr> shape) {
+  if (!operand)
+    return;
+  for (int64_t axis : llvm::seq(std::ssize(shape)))
+    unify(getDim(operand, axis), shape[axis],
+          "axis " + Twine(axis) + " of the " + name);
+}
+
 AffineExpr ShapeRules::unify(AffineExpr actual, AffineExpr bound,
                              const Twine &subject) {
   require(actual, Requirement::Equal, bound, subject);
@@ -189,6 +198,14 @@ void SizeTracker::visit(Operation *op) {
 //===----------------------------------------------------------------------===//
 // Window
 //===----------------------------------------------------------------------===//
+
+LogicalResult q::verifyRank(Operation *op, Value operand, StringRef name,
+                            int64_t rank) {
+  if (operand && rankOf(operand) != rank)
+    return op->emitOpError() << "expected the " << name << " to have rank "
+                             << rank << ", got " << rankOf(operand);
+  return success();
+}
 
 bool q::hasPadding(ArrayRef<int64_t> low, ArrayRef<int64_t> high) {
   return llvm::any_of(llvm::concat<const int64_t>(low, high),

@@ -61,3 +61,32 @@ def Q_ConvOp : Q_ContractionOp<"conv"> {
     int64_t getResultChannelAxis() { return getWindow().getChannelAxis(); }
   }];
 }
+
+def Q_BlockMatMulOp : Q_ShapedOp<"block_matmul",
+    [AllElementTypesMatch<["weights", "zero_point"]>]> {
+  let summary = "Multiplies by a matrix that is quantized in blocks";
+  let description = [{
+    `result[..., n] = sum over k of input[..., k] * (weights[k, n] -
+    zero_point[g, n]) * scale[g, n]`, where `g = k / block_size`. The depth is a
+    whole number of blocks.
+
+    The input is `f32`, or else `i8` with an `input_scale[..., g]` for each
+    block. Each block's sum is then an exact integer, which is scaled once.
+
+    ```mlir
+    %y = q.block_matmul %x, %w, %s, %z {block_size = 32}
+        : (tensor<?x64xf32>, tensor<64x8xui4>, tensor<2x8xf32>, tensor<2x8xui4>)
+        -> tensor<?x8xf32>
+    ```
+  }];
+  let arguments = (ins RankedTensorOf<[F32, I8]>:$input,
+      RankedTensorOf<[Q_TinyInteger, I8, UI8]>:$weights,
+      RankedTensorOf<[F32]>:$scale,
+      RankedTensorOf<[Q_TinyInteger, I8, UI8]>:$zero_point,
+      Optional<RankedTensorOf<[F32]>>:$input_scale,
+      ConfinedAttr<I64Attr, [IntPositive]>:$block_size);
+  let results = (outs RankedTensorOf<[F32]>:$result);
+  let assemblyFormat = [{
+    operands attr-dict `:` functional-type(operands, results)
+  }];
+}

@@ -36,8 +36,8 @@ def Q_FromSizesOp : Q_ShapedOp<"from_sizes"> {
 def Q_ToSizeOp : Q_Op<"to_size"> {
   let summary = "One element of a tensor, as a size";
   let description = [{
-    `position` counts in row-major order. Memory is planned before any kernel
-    runs, so compiled code needs the tensor to be an argument or a constant.
+    `position` counts in row-major order. Unless the tensor is an argument or a
+    constant, compiled code waits here for the kernels before it.
   }];
   let arguments = (ins StaticShapeTensorOf<[I32, I64]>:$input, Q_Axis:$position);
   let results = (outs Index:$result);
@@ -214,4 +214,46 @@ def Q_ConcatOp : Q_ShapedOp<"concat",
     $inputs attr-dict `:` functional-type(operands, results)
   }];
   let hasFolder = 1;
+}
+
+def Q_ScatterOp : Q_ShapedOp<"scatter",
+    [AllElementTypesMatch<["input", "values", "result"]>]> {
+  let summary = "Replaces or combines entries of the first axis, by index";
+  let description = [{
+    Starts from `input`, and for each `i` in order sets `result[indices[i], b...]`
+    to `values[i, b...]`. With a `kind`, which is not `mean`, it reduces the two
+    instead. An index outside the axis changes nothing.
+
+    ```mlir
+    %y = q.scatter sum %x, %i, %v
+        : (tensor<9x4xf32>, tensor<?xi64>, tensor<?x4xf32>) -> tensor<9x4xf32>
+    ```
+  }];
+  let arguments = (ins OptionalAttr<Q_ReductionKind>:$kind, Q_Tensor:$input,
+                       RankedTensorOf<[I64]>:$indices, Q_Tensor:$values);
+  let results = (outs Q_Tensor:$result);
+  let assemblyFormat = [{
+    ($kind^)? operands attr-dict `:` functional-type(operands, results)
+  }];
+}
+
+def Q_UpdateOp : Q_ShapedOp<"update",
+    [AllElementTypesMatch<["input", "values", "result"]>]> {
+  let summary = "Replaces a run of entries on one axis";
+  let description = [{
+    The result is `input`, except that its entry `start + i` on `axis` is entry
+    `i` of `values`. Entries that would lie outside the axis are dropped. `start`
+    is a scalar, or has one element for each entry of axis 0, if that is another.
+
+    ```mlir
+    %cache = q.update %past, %new, %start {axis = 1}
+        : (tensor<2x?x8xf32>, tensor<2x1x8xf32>, tensor<2xi64>) -> tensor<2x?x8xf32>
+    ```
+  }];
+  let arguments = (ins Q_Tensor:$input, Q_Tensor:$values,
+                       RankedTensorOf<[I64]>:$start, Q_Axis:$axis);
+  let results = (outs Q_Tensor:$result);
+  let assemblyFormat = [{
+    operands attr-dict `:` functional-type(operands, results)
+  }];
 }

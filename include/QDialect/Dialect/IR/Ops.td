@@ -22,5 +22,6 @@ include "QDialect/Dialect/IR/PointwiseOps.td"
 include "QDialect/Dialect/IR/ContractionOps.td"
 include "QDialect/Dialect/IR/ReductionOps.td"
 include "QDialect/Dialect/IR/DataOps.td"
+include "QDialect/Dialect/IR/TransformerOps.td"
 
 #endif // QDIALECT_DIALECT_IR_OPS_TD

@@ -23,7 +23,18 @@ def Q_ElementwiseKind : I32EnumAttr<"ElementwiseKind", "elementwise function", [
     I32EnumAttrCase<"Equal", 19, "equal">,
     I32EnumAttrCase<"Less", 20, "less">,
     I32EnumAttrCase<"Select", 21, "select">,
-    I32EnumAttrCase<"LessEqual", 22, "less_equal">]> {
+    I32EnumAttrCase<"LessEqual", 22, "less_equal">,
+    I32EnumAttrCase<"Sin", 23, "sin">,
+    I32EnumAttrCase<"Cos", 24, "cos">,
+    I32EnumAttrCase<"Atan", 25, "atan">,
+    I32EnumAttrCase<"ExpM1", 26, "expm1">,
+    I32EnumAttrCase<"Log1p", 27, "log1p">,
+    I32EnumAttrCase<"Gelu", 28, "gelu">,
+    I32EnumAttrCase<"And", 29, "and">,
+    I32EnumAttrCase<"Or", 30, "or">,
+    I32EnumAttrCase<"ShiftLeft", 31, "shift_left">,
+    I32EnumAttrCase<"ShiftRight", 32, "shift_right">,
+    I32EnumAttrCase<"Rem", 33, "rem">]> {
   let cppNamespace = "::mlir::q";
 }
 
@@ -34,9 +45,12 @@ def Q_ElementwiseOp : Q_ShapedOp<"elementwise", [Q_Pointwise]> {
     |---|---|---|
     | `abs`, `neg` | one number | |
     | `ceil`, `floor`, `round`, `erf`, `exp`, `log`, `sigmoid`, `sqrt`, `tanh` | one float | `round` takes ties to even |
+    | `sin`, `cos`, `atan`, `expm1`, `log1p`, `gelu` | one float | `gelu` is `x * (1 + erf(x / sqrt(2))) / 2` |
     | `add`, `sub`, `mul`, `div`, `max`, `min` | two numbers | integer `div` truncates, and gives 0 for a divisor of 0; `max` and `min` pass NaN on |
     | `pow` | two floats | |
-    | `xor` | two integers | bitwise |
+    | `rem` | two numbers | has the dividend's sign; for integers, 0 for a divisor of 0 |
+    | `and`, `or`, `xor` | two integers | bitwise |
+    | `shift_left`, `shift_right` | two integers | zeros come in, and an amount outside the width gives 0 |
     | `equal`, `less`, `less_equal` | two numbers or booleans | the result is `i1` |
     | `select` | an `i1` and two values | |
 
@@ -92,4 +106,14 @@ def Q_CastOp : Q_ShapedOp<"cast", [Q_Pointwise]> {
   }];
   let extraClassDeclaration = [{ Narrowing getNarrowing(); }];
   let hasFolder = 1;
+}
+
+def Q_BitcastOp : Q_ShapedOp<"bitcast", [Q_Pointwise]> {
+  let summary = "Reads each element's bits as another type of the same width";
+  let description = [{
+    Bits other than 0 give a true `i1`, which counts as 8 bits wide.
+  }];
+  let arguments = (ins Q_Tensor:$input);
+  let results = (outs Q_Tensor:$result);
+  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
 }

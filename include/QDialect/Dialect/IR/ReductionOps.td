@@ -4,7 +4,8 @@ def Q_ReductionKind : I32EnumAttr<"ReductionKind", "reduction", [
     I32EnumAttrCase<"Sum", 0, "sum">,
     I32EnumAttrCase<"Mean", 1, "mean">,
     I32EnumAttrCase<"Max", 2, "max">,
-    I32EnumAttrCase<"Min", 3, "min">]> {
+    I32EnumAttrCase<"Min", 3, "min">,
+    I32EnumAttrCase<"Product", 4, "product">]> {
   let cppNamespace = "::mlir::q";
 }
 
@@ -74,5 +75,22 @@ def Q_SortOp : Q_ShapedOp<"sort"> {
     (`descending` $descending^)? $input
     custom<DynamicIndexList>($sizes, $static_sizes) attr-dict `:`
     type($input) `->` type($result)
+  }];
+}
+
+def Q_ScanOp : Q_ShapedOp<"scan", [SameOperandsAndResultElementType]> {
+  let summary = "Keeps a running reduction along the last axis";
+  let description = [{
+    `result[..., i]` reduces `input[..., 0]` to `input[..., i]`, in that order.
+    The kinds are those of `q.reduce`, except `mean`.
+
+    ```mlir
+    %y = q.scan sum %x : tensor<?x8xi64> -> tensor<?x8xi64>
+    ```
+  }];
+  let arguments = (ins Q_ReductionKind:$kind, Q_NumberTensor:$input);
+  let results = (outs Q_NumberTensor:$result);
+  let assemblyFormat = [{
+    $kind $input attr-dict `:` type($input) `->` type($result)
   }];
 }

@@ -51,6 +51,8 @@ public:
                AffineExpr bound, const Twine &subject);
   /// Requires equal sizes, and returns the better known of the two.
   AffineExpr unify(AffineExpr actual, AffineExpr bound, const Twine &subject);
+  /// Requires the operand called `name` to have `shape`, unless it is null.
+  void requireShape(Value operand, StringRef name, ArrayRef<AffineExpr> shape);
 
 private:
   AffineExpr getSymbol(Unknown unknown);
@@ -69,6 +71,10 @@ void inferResultShape(Operation *op);
 
 /// Checks that `axes` is sorted, without repeats, and within `rank`.
 LogicalResult verifyAxes(Operation *op, ArrayRef<int64_t> axes, int64_t rank);
+
+/// Checks the rank of the operand called `name`, unless it is null.
+LogicalResult verifyRank(Operation *op, Value operand, StringRef name,
+                         int64_t rank);
 
 /// Whether any of these padding amounts is not 0.
 bool hasPadding(ArrayRef<int64_t> low, ArrayRef<int64_t> high = {});
