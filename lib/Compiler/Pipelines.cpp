@@ -72,6 +72,7 @@ void q::buildPrepareExportPipeline(OpPassManager &pm, bool usesQDQ) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   if (usesQDQ)
     functions.addPass(createUnfuseQuantizedPass());
+  functions.addPass(createDecomposePass({{"norm", "softmax"}}));
   addCleanup(functions);
 }
 

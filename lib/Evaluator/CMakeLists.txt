@@ -5,4 +5,5 @@ qdialect_library(QDialectEvaluator
   Evaluator.cpp
   Pointwise.cpp
   Reduction.cpp
+  Transformer.cpp
   USES QDialectIR)

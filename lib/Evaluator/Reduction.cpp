@@ -113,6 +113,26 @@ void semantics::compute(SoftmaxOp op, ArrayRef<Tensor> operands,
   }
 }
 
+void semantics::compute(NormOp op, ArrayRef<Tensor> operands, Tensor &result) {
+  const Tensor &input = operands.front();
+  SmallVector<int64_t> members = getPositions(input.getShape(), op.getAxes());
+  for (int64_t start : getPositions(
+           input.getShape(), getOtherAxes(op.getAxes(), input.getRank()))) {
+    Accumulator mean(ReductionKind::Mean, input);
+    for (int64_t member : members)
+      mean.add(start + member);
+    double center = op.getCentered() ? mean.getReal() : 0;
+    double squares = 0;
+    for (int64_t member : members)
+      squares += std::pow(input.getFloat(start + member) - center, 2);
+    double deviation = std::sqrt(squares / static_cast<double>(members.size()) +
+                                 op.getEpsilon().convertToDouble());
+    for (int64_t member : members)
+      storeComputed(result, start + member,
+                    (input.getFloat(start + member) - center) / deviation);
+  }
+}
+
 void semantics::compute(PoolOp op, ArrayRef<Tensor> operands, Tensor &result) {
   const Tensor &input = operands.front();
   Window window = op.getWindow();

@@ -24,6 +24,9 @@ void compute(ConvOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(ReduceOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(PoolOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(SoftmaxOp op, ArrayRef<Tensor> operands, Tensor &result);
+void compute(NormOp op, ArrayRef<Tensor> operands, Tensor &result);
+void compute(RotaryOp op, ArrayRef<Tensor> operands, Tensor &result);
+void compute(AttentionOp op, ArrayRef<Tensor> operands, Tensor &result);
 
 void compute(SortOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(IotaOp op, ArrayRef<Tensor> operands, Tensor &result);

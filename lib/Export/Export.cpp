@@ -86,9 +86,9 @@ static void writePort(const Port &port, onnx::ValueInfoProto &proto) {
 static Wire writeOp(Writer &w, Operation *op) {
   return llvm::TypeSwitch<Operation *, Wire>(op)
       .Case<QuantizeOp, DequantizeOp, RequantizeOp, ElementwiseOp, CastOp,
-            MatMulOp, ConvOp, ReduceOp, PoolOp, SoftmaxOp, SortOp, ConstantOp,
-            DimOp, FromSizesOp, ToSizeOp, IotaOp, ReshapeOp, TransposeOp,
-            BroadcastOp, SliceOp, PadOp, GatherOp, ConcatOp>(
+            MatMulOp, ConvOp, ReduceOp, PoolOp, SoftmaxOp, NormOp, SortOp,
+            ConstantOp, DimOp, FromSizesOp, ToSizeOp, IotaOp, ReshapeOp,
+            TransposeOp, BroadcastOp, SliceOp, PadOp, GatherOp, ConcatOp>(
           [&](auto typed) { return write(w, typed); })
       .Default([&](Operation *) { return writeScalarOp(w, op); });
 }

@@ -79,6 +79,8 @@ static StringRef getOperator(ElementwiseKind kind) {
 Wire q::write(Writer &w, ElementwiseOp op) {
   if (Wire layer = writeLayer(w, op, elementTypeOf(op)))
     return layer;
+  if (Wire norm = writeLayerNorm(w, op))
+    return norm;
   if (Wire activation = writeActivation(w, op))
     return activation;
 

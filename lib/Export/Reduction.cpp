@@ -1,4 +1,4 @@
-//===- Reduction.cpp - Writes reductions, softmax and sorts ---------------===//
+//===- Reduction.cpp - Writes reductions, norms, softmax and sorts --------===//
 
 #include "Writer.h"
 
@@ -37,6 +37,55 @@ Wire q::write(Writer &w, SoftmaxOp op) {
   x = w.add("Exp", w.add("Sub", {x, largest}));
   Wire sums = addReduction(w, ReductionKind::Sum, x, axes, /*keepsAxes=*/true);
   return w.cast(w.add("Div", {x, sums}), input.type);
+}
+
+/// LayerNormalization takes the last axes, and computes in `f32`.
+static bool fitsLayerNormalization(Writer &w, NormOp op) {
+  int64_t first = op.getAxes().front();
+  return w.opset() >= 17 && op.getCentered() && !elementTypeOf(op).isF64() &&
+         first + std::ssize(op.getAxes()) == rankOf(op) &&
+         countElements(shapeOf(op).drop_front(first)) > 0;
+}
+
+static Wire addLayerNormalization(Writer &w, NormOp op, Wire gain, Wire bias) {
+  w.nameAfter(op);
+  return w.add("LayerNormalization", {w.get(op.getInput()), gain, bias},
+               {{"axis", op.getAxes().front()},
+                {"epsilon", op.getEpsilon().convertToFloat()}});
+}
+
+Wire q::writeLayerNorm(Writer &w, ElementwiseOp op) {
+  auto scaled = op.getOperand(0).getDefiningOp<ElementwiseOp>();
+  if (op.getKind() != ElementwiseKind::Add || !scaled ||
+      scaled.getKind() != ElementwiseKind::Mul)
+    return {};
+  auto norm = scaled.getOperand(0).getDefiningOp<NormOp>();
+  auto gain = scaled.getOperand(1).getDefiningOp<BroadcastOp>();
+  auto bias = op.getOperand(1).getDefiningOp<BroadcastOp>();
+  if (!norm || !gain || !bias || !fitsLayerNormalization(w, norm) ||
+      gain.getAxes() != norm.getAxes() || bias.getAxes() != norm.getAxes())
+    return {};
+  return addLayerNormalization(w, norm, w.get(gain.getInput()),
+                               w.get(bias.getInput()));
+}
+
+Wire q::write(Writer &w, NormOp op) {
+  ArrayRef<int64_t> axes = op.getAxes();
+  Type type = elementTypeOf(op);
+  if (fitsLayerNormalization(w, op))
+    return addLayerNormalization(
+        w, op, w.splat(type, 1, shapeOf(op).drop_front(axes.front())), {});
+
+  auto addMean = [&](Wire x) {
+    return addReduction(w, ReductionKind::Mean, x, axes, /*keepsAxes=*/true);
+  };
+  Wire x = w.cast(w.get(op.getInput()), getSumType(type));
+  if (op.getCentered())
+    x = w.add("Sub", {x, addMean(x)});
+  Wire variance =
+      w.add("Add", {addMean(w.add("Mul", {x, x})),
+                    w.splat(x.type, op.getEpsilon().convertToDouble())});
+  return w.cast(w.add("Div", {x, w.add("Sqrt", variance)}), type);
 }
 
 Wire q::write(Writer &w, SortOp op) {

@@ -88,6 +88,10 @@ Wire writeLayer(Writer &w, Value value, Type type);
 
 Wire writeReduction(Writer &w, ReduceOp op, bool keepsAxes);
 
+/// One LayerNormalization, if `op` adds the bias to a norm with a gain. Else
+/// null.
+Wire writeLayerNorm(Writer &w, ElementwiseOp op);
+
 /// One Relu, Clip, HardSigmoid, LeakyRelu or PRelu, which other tools fuse, if
 /// `op` ends such a function. Else null.
 Wire writeActivation(Writer &w, ElementwiseOp op);
@@ -102,6 +106,7 @@ Wire write(Writer &w, ConvOp op);
 Wire write(Writer &w, ReduceOp op);
 Wire write(Writer &w, PoolOp op);
 Wire write(Writer &w, SoftmaxOp op);
+Wire write(Writer &w, NormOp op);
 Wire write(Writer &w, SortOp op);
 Wire write(Writer &w, ConstantOp op);
 Wire write(Writer &w, DimOp op);

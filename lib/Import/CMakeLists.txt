@@ -4,9 +4,11 @@ qdialect_library(QDialectImport
   DataRules.cpp
   FinnRules.cpp
   Formula.cpp
+  FusedRules.cpp
   Import.cpp
   IntegerCodes.cpp
   IndexRules.cpp
+  LayerNormRules.cpp
   Node.cpp
   NodeOrder.cpp
   OperatorFormRules.cpp
@@ -25,6 +27,7 @@ qdialect_library(QDialectImport
   ShapeRules.cpp
   SharedExponentRules.cpp
   TensorReader.cpp
+  Transformers.cpp
   WindowAttributes.cpp
   WrappedOperatorRules.cpp
   USES QDialectEvaluator)

@@ -240,7 +240,7 @@ llvm::Error GraphImporter::checkInputs(const onnx::NodeProto &proto,
     return input ? elementTypeOf(input) : Type();
   });
   // libonnx describes no other domain, so their rules check for themselves.
-  llvm::Error error = isDefaultDomain(proto.domain())
+  llvm::Error error = isDefaultDomain(proto.domain()) && rule.hasSchema
                           ? checkAgainstSchema(proto, state.opset, types)
                           : llvm::Error::success();
 

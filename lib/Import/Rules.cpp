@@ -24,10 +24,11 @@ const RuleTable &q::getRules() {
     RuleTable table;
     for (auto add :
          {addBlockedMatMulRules, addContractionRules, addDataRules,
-          addFinnRules, addIndexRules, addOperatorFormRules, addPadRules,
-          addPointwiseRules, addQonnxRules, addQuantizationRules, addQuarkRules,
-          addReductionRules, addResizeRules, addShapeRules,
-          addSharedExponentRules, addWrappedOperatorRules})
+          addFinnRules, addFusedRules, addLayerNormRules, addIndexRules,
+          addOperatorFormRules, addPadRules, addPointwiseRules, addQonnxRules,
+          addQuantizationRules, addQuarkRules, addReductionRules,
+          addResizeRules, addShapeRules, addSharedExponentRules,
+          addWrappedOperatorRules})
       add(table);
     return table;
   }();
@@ -109,7 +110,7 @@ static SmallVector<ElementType> findTypes(StringRef name,
                            : schema->allowsInput(rule.dataInput, info.type));
     };
     if (rule.takes(toMLIRType(info.type, &context)) &&
-        (name.contains('.') ||
+        (name.contains('.') || !rule.hasSchema ||
          llvm::any_of(llvm::seq_inclusive(kOldestOpset, getNewestOpset()),
                       isAllowedIn)))
       types.push_back(info.type);

@@ -47,6 +47,13 @@ struct Rule {
     return *this;
   }
 
+  /// For an operator that a producer puts in the default domain, though no
+  /// opset has it.
+  Rule &withoutSchema() {
+    hasSchema = false;
+    return *this;
+  }
+
   ImportFunction import;
   /// The types of the data input, among those that a schema allows.
   TypeFilter takes;
@@ -54,6 +61,7 @@ struct Rule {
   StringRef limits;
   size_t dataInput = 0;
   bool isQuantizer = false;
+  bool hasSchema = true;
 };
 
 /// By `getRuleName`.
@@ -66,11 +74,16 @@ bool isDefaultDomain(StringRef domain);
 /// several names goes by its current one.
 std::string getRuleName(StringRef domain, StringRef opType);
 
+void addAttentionRules(RuleTable &rules);
 void addBlockedMatMulRules(RuleTable &rules);
 void addContractionRules(RuleTable &rules);
 void addDataRules(RuleTable &rules);
 void addFinnRules(RuleTable &rules);
+void addFusedRules(RuleTable &rules);
+void addGroupQueryRules(RuleTable &rules);
 void addIndexRules(RuleTable &rules);
+void addLayerNormRules(RuleTable &rules);
+void addMultiHeadRules(RuleTable &rules);
 void addOperatorFormRules(RuleTable &rules);
 void addPadRules(RuleTable &rules);
 void addPointwiseRules(RuleTable &rules);
@@ -79,6 +92,7 @@ void addQuantizationRules(RuleTable &rules);
 void addQuarkRules(RuleTable &rules);
 void addReductionRules(RuleTable &rules);
 void addResizeRules(RuleTable &rules);
+void addRotaryRules(RuleTable &rules);
 void addShapeRules(RuleTable &rules);
 void addSharedExponentRules(RuleTable &rules);
 void addWrappedOperatorRules(RuleTable &rules);

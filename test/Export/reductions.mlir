@@ -100,3 +100,36 @@ func.func @main(%x: tensor<2x?xf32>) -> tensor<2x?xi64> {
 // CHECK: t2, output_0 = TopK <largest = 0> (input_0, t1)
 // CHECK-LABEL: part smallest --opset=10 !:
 // CHECK-NEXT: TopK{{.*}}largest{{.*}}; the model needs opset 11
+
+//--- norms --opset=17 | --opset=16
+!rows = tensor<3x2xf32>
+func.func @main(%x: !rows, %g: tensor<2xf32>, %b: tensor<2xf32>) -> (!rows, !rows, !rows) {
+  %0 = q.norm centered %x [1] {epsilon = 0.5 : f32} : !rows -> !rows
+  %gain = q.broadcast %g [1] to [3, 2] : tensor<2xf32> -> !rows
+  %bias = q.broadcast %b [1] to [3, 2] : tensor<2xf32> -> !rows
+  %1 = q.elementwise mul %0, %gain : (!rows, !rows) -> !rows
+  %2 = q.elementwise add %1, %bias : (!rows, !rows) -> !rows
+  %3 = q.norm centered %x [1] {epsilon = 0.25 : f32} : !rows -> !rows
+  %4 = q.norm %x [0] {epsilon = 0.5 : f32} : !rows -> !rows
+  return %2, %3, %4 : !rows, !rows, !rows
+}
+// CHECK-LABEL: part norms --opset=17:
+// CHECK-NEXT: output_0 = LayerNormalization <axis = 1, epsilon = 0.5> (input_0, input_1, input_2)
+// CHECK-NEXT: output_1 = LayerNormalization <axis = 1, epsilon = 0.25> (input_0,
+// CHECK: output_2 = Div
+// CHECK-LABEL: part norms --opset=16:
+// CHECK-NOT: LayerNormalization
+// CHECK: output_2 = Div
+
+//--- attention --opset=17
+!x = tensor<1x2x2x4xf32>
+func.func @main(%x: !x, %c: !x, %end: tensor<1x2xi64>) -> !x {
+  %0 = q.rotary %x, %c, %c : (!x, !x, !x) -> !x
+  %1 = q.attention %0, %x, %c end %end : tensor<1x2xi64> {scale = 0.5 : f32} : (!x, !x, !x) -> !x
+  return %1 : !x
+}
+// CHECK-LABEL: part attention --opset=17:
+// CHECK: Concat
+// CHECK: MatMul
+// CHECK: Softmax
+// CHECK: MatMul

@@ -127,7 +127,7 @@ def main():
     refusals = read_refusals()
     unused = set(refusals)
     # ONNX has no tests for other domains.
-    untested = {name for name in supported if "." not in name}
+    untested = {name for name in supported if onnx.defs.has(name)}
     by_opset = defaultdict(list)
     results = []
     with ThreadPoolExecutor(max_workers=2) as pool:

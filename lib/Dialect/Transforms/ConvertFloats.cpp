@@ -238,11 +238,12 @@ void FloatConverter::convertOperation(Operation *op) {
     Value vector = b.cast(getRounded(bias.getInput(), /*isNarrow=*/true), type);
     operands = {op->getOperand(0), b.rebuild(bias, vector, type)};
   } else {
+    bool takesNarrow = !usesCasts && !isa<AttentionOp>(op);
     for (Value operand : op->getOperands())
-      operands.push_back(getRounded(operand, /*isNarrow=*/!usesCasts));
+      operands.push_back(getRounded(operand, takesNarrow));
   }
 
-  bool isSum = isBias || isa<ConvOp, MatMulOp>(op);
+  bool isSum = isBias || isa<AttentionOp, ConvOp, MatMulOp>(op);
   bool narrows = isConverted(result) && !isSum && !usesCasts;
   Value replacement = isa<CastOp>(op) && isConverted(result)
                           ? b.cast(operands.front(), target)

@@ -92,8 +92,8 @@ def ConvertFloatsPass : Pass<"q-convert-floats", "::mlir::func::FuncOp"> {
 def WidenSumsPass : Pass<"q-widen-sums", "::mlir::func::FuncOp"> {
   let summary = "Casts the 16-bit floats that are reduced or sorted to f32";
   let description = [{
-    Exact: that is how contractions, reductions, pools, softmax and sort are
-    defined on `f16` and `bf16`. Contractions of a type in `keep` stay as they
+    Exact: that is how contractions, reductions, pools, norms, softmax and sort
+    are defined on `f16` and `bf16`. Contractions of a type in `keep` stay as they
     are, and those of an 8-bit float become ones of `bf16` if that is kept.
   }];
   let options = [
@@ -136,8 +136,13 @@ def FoldZeroPointsPass : Pass<"q-fold-zero-points", "::mlir::func::FuncOp"> {
 def DecomposePass : Pass<"q-decompose", "::mlir::func::FuncOp"> {
   let summary = "Splits operations that take several passes over their input";
   let description = [{
-    Expands `q.softmax` to reductions and elementwise operations.
+    Rounding. Expands `q.softmax`, `q.norm`, `q.rotary` and `q.attention` to plain
+    operations, in `f32` for 16-bit floats. Attention then stores all its scores.
   }];
+  let options = [
+    ListOption<"keep", "keep", "std::string",
+               "The operations to leave alone, as in `keep=norm,softmax`">
+  ];
 }
 
 def ResolveSizesPass : Pass<"q-resolve-sizes", "::mlir::func::FuncOp"> {
