@@ -5,6 +5,8 @@ qdialect_library(QDialectImport
   FinnRules.cpp
   Formula.cpp
   FusedRules.cpp
+  Functions.cpp
+  GraphImporter.cpp
   Import.cpp
   IntegerCodes.cpp
   IndexRules.cpp
@@ -28,6 +30,7 @@ qdialect_library(QDialectImport
   SharedExponentRules.cpp
   TensorReader.cpp
   Transformers.cpp
+  Unsupported.cpp
   WindowAttributes.cpp
   WrappedOperatorRules.cpp
   USES QDialectEvaluator)

@@ -10,11 +10,13 @@
 
 namespace onnx {
 class AttributeProto;
+class GraphProto;
 class NodeProto;
 } // namespace onnx
 
 namespace mlir::q {
 
+class GraphImporter;
 class PartialEvaluator;
 class TensorReader;
 
@@ -25,6 +27,7 @@ struct GraphState {
   PartialEvaluator &contents;
   TensorReader &tensors;
   const RuleTable &rules;
+  GraphImporter &importer;
   int opset;
   /// The tool that wrote the model, and its version.
   StringRef producer;
@@ -115,6 +118,16 @@ public:
   /// Applies `rule` with 16-bit float inputs widened, and rounds its output
   /// once.
   LogicalResult importInFloat32(ImportFunction rule);
+
+  /// Imports the function body that ONNX's schema gives for this node.
+  LogicalResult importBody();
+  /// Verifies what the rule has added to the builder's block so far, and
+  /// follows its sizes and contents, as otherwise happens when the rule
+  /// returns.
+  LogicalResult track() const;
+  /// A subgraph that the schema requires.
+  const onnx::GraphProto &graphAttr(StringRef name);
+  GraphState &state() const { return graph; }
 
   size_t getNumOutputs() const;
   LogicalResult define(ValueRange results);

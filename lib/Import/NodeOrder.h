@@ -9,7 +9,7 @@ namespace mlir::q {
 
 /// The nodes with each after those that it reads, and otherwise in the file's
 /// order. One that repeats an earlier node in all but its name is left out.
-SmallVector<const onnx::NodeProto *> orderNodes(const onnx::GraphProto &graph);
+SmallVector<const onnx::NodeProto *> orderNodes(const NodeList &nodes);
 
 } // namespace mlir::q
 

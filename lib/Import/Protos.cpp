@@ -9,6 +9,21 @@
 using namespace mlir;
 using namespace mlir::q;
 
+NodeId q::identify(const onnx::NodeProto &node) {
+  bool isNamed = !node.name().empty() || node.output().empty();
+  return {isNamed ? node.name() : node.output(0), node.op_type()};
+}
+
+void q::walkNodes(const NodeList &nodes,
+                  function_ref<void(const onnx::NodeProto &)> visit) {
+  for (const onnx::NodeProto &node : nodes) {
+    visit(node);
+    for (const onnx::AttributeProto &attribute : node.attribute())
+      if (attribute.has_g())
+        walkNodes(attribute.g().node(), visit);
+  }
+}
+
 std::string q::joinLines(StringRef text) {
   SmallVector<StringRef> words;
   llvm::SplitString(text, words);

@@ -1,17 +1,27 @@
 //===- Protos.h - The boundary to libonnx -----------------------*- C++ -*-===//
 //
-// libonnx throws. These functions and `Schema` catch, and nothing else calls
-// into it but for the accessors of its messages.
+// libonnx throws. These functions, `Schema` and `getSchemaBody` catch, and
+// nothing else calls into it but for the accessors of its messages.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef QDIALECT_LIB_IMPORT_PROTOS_H
 #define QDIALECT_LIB_IMPORT_PROTOS_H
 
+#include "QDialect/Dialect/IR/Nodes.h"
 #include "QDialect/Support/Tensor.h"
 #include "onnx/onnx_pb.h"
 
 namespace mlir::q {
+
+using NodeList = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
+
+/// Names are optional, so a node without one goes by its first output.
+NodeId identify(const onnx::NodeProto &node);
+
+/// Visits the nodes, and after each those of its subgraphs.
+void walkNodes(const NodeList &nodes,
+               function_ref<void(const onnx::NodeProto &)> visit);
 
 /// Parses the binary or the text form.
 llvm::Error parseModel(StringRef contents, onnx::ModelProto &model);

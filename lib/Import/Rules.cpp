@@ -30,6 +30,7 @@ const RuleTable &q::getRules() {
           addResizeRules, addShapeRules, addSharedExponentRules,
           addWrappedOperatorRules})
       add(table);
+    addBodyRules(table);
     return table;
   }();
   return rules;

@@ -97,6 +97,9 @@ void addShapeRules(RuleTable &rules);
 void addSharedExponentRules(RuleTable &rules);
 void addWrappedOperatorRules(RuleTable &rules);
 
+/// For the operators that have a function body and no rule yet.
+void addBodyRules(RuleTable &rules);
+
 } // namespace mlir::q
 
 #endif // QDIALECT_LIB_IMPORT_RULES_H

@@ -3,6 +3,7 @@
 #include "QDialect/Import/Schema.h"
 
 #include "Protos.h"
+#include "Rules.h"
 
 #include "QDialect/Support/Error.h"
 #include "onnx/defs/schema.h"
@@ -45,8 +46,11 @@ bool Schema::allowsResult(ElementType type) const {
 llvm::Error q::checkAgainstSchema(const onnx::NodeProto &node, int opset,
                                   ArrayRef<Type> inputTypes) {
   const onnx::OpSchema *schema = nullptr;
+  std::string domain = isDefaultDomain(node.domain()) ? "" : node.domain();
+  if (!onnx::OpSchemaRegistry::Schema(node.op_type(), domain))
+    return llvm::Error::success();
   try {
-    schema = onnx::OpSchemaRegistry::Schema(node.op_type(), opset);
+    schema = onnx::OpSchemaRegistry::Schema(node.op_type(), opset, domain);
     if (!schema)
       return makeError("the operator does not exist in opset {0}", opset);
     schema->Verify(node);
@@ -68,6 +72,8 @@ llvm::Error q::checkAgainstSchema(const onnx::NodeProto &node, int opset,
     if (!allows(parameter, element))
       return makeError("input '{0}' cannot be {1} in opset {2}",
                        parameter.GetName(), getOnnxName(element), opset);
+    if (!parameter.GetIsHomogeneous())
+      continue;
     ElementType bound =
         typeVariables.try_emplace(parameter.GetTypeStr(), element)
             .first->second;

@@ -22,7 +22,7 @@ def check_models():
     Path("picture.onnx").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(100))
     Path("page.onnx").write_text("<html>Not found</html>")
     Path("stray.onnxtxt").write_text('<opset_import: ["" : 21]> g (float x) => (x) {} }')
-    onnx.save(parse("(float[2, 2] x) => (y) { h = Hardmax(x) y = Det(h) }"), "exotic.onnx")
+    onnx.save(parse("(float[2, 2] x) => (y) { h = Rare(x) y = Odd(h) }"), "exotic.onnx")
     for tool in ["q-run", "q-translate --import-onnx"]:
         for model, phrases in {
             "missing.onnx": ["No such file"],
@@ -31,7 +31,7 @@ def check_models():
             "picture.onnx": ["not an ONNX model"],
             "page.onnx": ["not an ONNX model"],
             "stray.onnxtxt": ["not an ONNX model", "line: 1"],
-            "exotic.onnx": ["operator Det, in node 'y'", "operator Hardmax, in node 'h'"],
+            "exotic.onnx": ["operator Odd, in node 'y'", "operator Rare, in node 'h'"],
         }.items():
             expect(f"{tool} {model}", f"error: {model}: ", *phrases)
 

@@ -35,8 +35,9 @@ private:
   const onnx::OpSchema *schema;
 };
 
-/// Checks a node of the default domain against its schema: the counts, the
-/// attributes, and `inputTypes`, in which an absent input is null.
+/// Checks a node against its schema: the counts, the attributes, and
+/// `inputTypes`, in which an absent input is null. An operator that no opset
+/// defines passes, so its rule must check for itself.
 llvm::Error checkAgainstSchema(const onnx::NodeProto &node, int opset,
                                ArrayRef<Type> inputTypes);
 
