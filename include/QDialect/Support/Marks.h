@@ -26,6 +26,14 @@ constexpr StringLiteral kStoredTypeAttr = "q.stored";
 /// On an `scf.for` from 0 in steps of 1: each iteration fills a row of its own.
 constexpr StringLiteral kRowsAttr = "q.rows";
 
+/// On such a loop, whose initial tensor is an argument of the kernel: it writes
+/// only a window on this axis, and the result must hold the rest beforehand.
+constexpr StringLiteral kUpdateAttr = "q.update";
+
+/// On a function's argument: the function may overwrite it, and an update of it
+/// then stays in the caller's memory.
+constexpr StringLiteral kCacheAttr = "q.cache";
+
 /// Before a type's name: a function that stands for a GPU's matrix instruction.
 /// It takes a lane's words of filters and of inputs, and its sums.
 constexpr StringLiteral kMultiplyPrefix = "q.multiply.";
