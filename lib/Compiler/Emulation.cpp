@@ -8,9 +8,9 @@
 namespace llvm {
 
 /// Reads both vectors as integers of `bits`, multiplies them, and sums the
-/// products within each 32-bit lane. `rhs` is signed.
+/// products in runs of `depth`, as i32. `rhs` is signed.
 static Value *sumProducts(IRBuilder<> &b, Value *lhs, bool lhsIsSigned,
-                          Value *rhs, unsigned bits) {
+                          Value *rhs, unsigned bits, unsigned depth) {
   unsigned count = lhs->getType()->getPrimitiveSizeInBits() / bits;
   auto widen = [&](Value *vector, bool isSigned) {
     vector =
@@ -20,7 +20,6 @@ static Value *sumProducts(IRBuilder<> &b, Value *lhs, bool lhsIsSigned,
   };
   Value *products =
       b.CreateMul(widen(lhs, lhsIsSigned), widen(rhs, /*isSigned=*/true));
-  unsigned depth = 32 / bits;
   Value *sums = nullptr;
   for (unsigned i = 0; i < depth; ++i) {
     Value *terms = b.CreateShuffleVector(
@@ -30,25 +29,40 @@ static Value *sumProducts(IRBuilder<> &b, Value *lhs, bool lhsIsSigned,
   return sums;
 }
 
+/// Null if the call is to no dot instruction.
+static Value *emulateDot(CallInst *call, StringRef name) {
+  IRBuilder<> b(call);
+  auto operand = [&](unsigned i) { return call->getArgOperand(i); };
+  if (name.contains(".vpdpbusd."))
+    return b.CreateAdd(operand(0),
+                       sumProducts(b, operand(1),
+                                   /*lhsIsSigned=*/false, operand(2), 8, 4));
+  if (name.contains(".pmadd.ub.") || name.contains(".pmaddubs.")) {
+    Value *sums =
+        sumProducts(b, operand(0), /*lhsIsSigned=*/false, operand(1), 8, 2);
+    for (auto [clamp, limit] : {std::pair(Intrinsic::smax, INT16_MIN),
+                                std::pair(Intrinsic::smin, INT16_MAX)})
+      sums = b.CreateBinaryIntrinsic(
+          clamp, sums, ConstantInt::getSigned(sums->getType(), limit));
+    return b.CreateTrunc(sums, call->getType());
+  }
+  if (name.contains(".pmadd"))
+    return sumProducts(b, operand(0), /*lhsIsSigned=*/true, operand(1), 16, 2);
+  return nullptr;
+}
+
 static void emulateDots(Module &module) {
   for (Function &function : module) {
     function.removeFnAttr("target-cpu");
     function.removeFnAttr("target-features");
-    bool isByteDot = function.getName().contains(".vpdpbusd.");
-    if (!function.isIntrinsic() ||
-        (!isByteDot && !function.getName().contains(".pmadd")))
+    if (!function.isTargetIntrinsic())
       continue;
     for (User *user : make_early_inc_range(function.users())) {
       auto *call = cast<CallInst>(user);
-      IRBuilder<> b(call);
-      auto operand = [&](unsigned i) { return call->getArgOperand(i); };
-      call->replaceAllUsesWith(
-          isByteDot ? b.CreateAdd(operand(0), sumProducts(b, operand(1),
-                                                          /*lhsIsSigned=*/false,
-                                                          operand(2), 8))
-                    : sumProducts(b, operand(0), /*lhsIsSigned=*/true,
-                                  operand(1), 16));
-      call->eraseFromParent();
+      if (Value *sums = emulateDot(call, function.getName())) {
+        call->replaceAllUsesWith(sums);
+        call->eraseFromParent();
+      }
     }
   }
 }

@@ -68,6 +68,11 @@ void q::buildOptimizeForTargetPipeline(OpPassManager &pm) {
   pm.addNestedPass<func::FuncOp>(createFuseFloat8Pass());
 }
 
+void q::buildOptimizeForCpuPipeline(OpPassManager &pm) {
+  buildOptimizeForTargetPipeline(pm);
+  pm.addNestedPass<func::FuncOp>(createFuseBlocksPass());
+}
+
 void q::buildPrepareExportPipeline(OpPassManager &pm, bool usesQDQ) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   if (usesQDQ)
@@ -81,10 +86,12 @@ static void addToLinalg(OpPassManager &pm, bool channelsLast,
                         OutlineKernelsPassOptions outlining = {}) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createWidenSumsPass(std::move(widening)));
-  functions.addPass(createDecomposePass());
+  functions.addPass(createDecomposePass({{"attention"}}));
   if (channelsLast)
     functions.addPass(createChannelsLastPass());
   functions.addPass(createFoldZeroPointsPass());
+  functions.addPass(createPackTablesPass());
+  functions.addPass(createSplitExtremaPass());
   // Kernels would otherwise cast and pack such weights in every run.
   addFolding(functions, {.widenWeights = true});
   functions.addPass(createResolveSizesPass());
@@ -109,7 +116,7 @@ static void addHostLowering(OpPassManager &pm, const std::string &target) {
 
 void q::buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options) {
   if (options.optimize)
-    buildOptimizeForTargetPipeline(pm);
+    buildOptimizeForCpuPipeline(pm);
   pm.addNestedPass<func::FuncOp>(createFlipSignsPass());
   addFolding(pm.nest<func::FuncOp>());
   addToLinalg(pm, options.channelsLast);
@@ -120,10 +127,15 @@ void q::buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options) {
   pm.addPass(createBufferizeCallsPass());
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createPlanArenaPass());
-  if (options.schedule == Schedule::Tiles)
+  if (options.schedule == Schedule::Tiles) {
     functions.addPass(createScheduleContractionsPass({options.target}));
-  if (options.schedule != Schedule::Loops)
+    functions.addPass(createScheduleBlocksPass({options.target}));
+    functions.addPass(createScheduleRowsPass({options.target}));
+  }
+  if (options.schedule != Schedule::Loops) {
+    functions.addPass(createScheduleAttentionPass({options.target}));
     functions.addPass(createScheduleVectorsPass({options.target}));
+  }
   pm.addPass(createScheduleLoopsPass());
 
   pm.addNestedPass<func::FuncOp>(createCanonicalizerPass());
@@ -164,6 +176,7 @@ void q::buildToROCDLPipeline(OpPassManager &pm, const ToROCDLOptions &options) {
     pm.addNestedPass<func::FuncOp>(createScheduleDepthwisePass());
     pm.addNestedPass<func::FuncOp>(createScheduleReductionsPass({chip}));
   }
+  pm.addNestedPass<func::FuncOp>(createScheduleGpuAttentionPass({chip}));
   pm.addNestedPass<func::FuncOp>(createScheduleThreadsPass());
   // What is left is loops over rows, which get their threads once they have
   // buffers.

@@ -31,7 +31,9 @@ static Arithmetic classify(Operation *op) {
   };
   bool usesFloats = isFloat(op->getResult(0)) ||
                     (op->getNumOperands() > 0 && isFloat(op->getOperand(0)));
-  if (isa<ConvOp, MatMulOp>(op))
+  if (auto product = dyn_cast<BlockMatMulOp>(op))
+    usesFloats = !product.getInputScale();
+  if (isa<AttentionOp, BlockMatMulOp, ConvOp, MatMulOp>(op))
     return usesFloats ? Arithmetic::FloatSums : Arithmetic::IntegerSums;
   return usesFloats ? Arithmetic::Float : Arithmetic::Integer;
 }

@@ -107,3 +107,27 @@ void semantics::compute(ConvOp op, ArrayRef<Tensor> operands, Tensor &result) {
     storeSum(result, position++, sum);
   });
 }
+
+void semantics::compute(BlockMatMulOp op, ArrayRef<Tensor> operands,
+                        Tensor &result) {
+  const auto &[input, weights, scale, zeroPoint] =
+      std::tie(operands[0], operands[1], operands[2], operands[3]);
+  int64_t blockSize = op.getBlockSizeAttr().getInt();
+  int64_t blocks = scale.getShape().front();
+  int64_t columns = scale.getShape().back();
+  for (int64_t i = 0; i < result.size(); ++i) {
+    auto [row, column] = std::pair(i / columns, i % columns);
+    double total = 0;
+    for (int64_t block = 0; block < blocks; ++block) {
+      double zero = zeroPoint.getFloat(block * columns + column);
+      double sum = 0;
+      for (int64_t k = block * blockSize; k < (block + 1) * blockSize; ++k)
+        sum += input.getFloat(row * blocks * blockSize + k) *
+               (weights.getFloat(k * columns + column) - zero);
+      if (op.getInputScale())
+        sum *= operands.back().getFloat(row * blocks + block);
+      total += sum * scale.getFloat(block * columns + column);
+    }
+    result.setFloat(i, total);
+  }
+}

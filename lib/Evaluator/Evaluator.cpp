@@ -42,9 +42,10 @@ llvm::Expected<Tensor> q::evaluateOp(Operation *op, ArrayRef<Tensor> operands) {
     return result;
   llvm::TypeSwitch<Operation *>(op)
       .Case<QuantizeOp, DequantizeOp, RequantizeOp, ElementwiseOp, CastOp,
-            MatMulOp, ConvOp, ReduceOp, PoolOp, SoftmaxOp, NormOp, RotaryOp,
-            AttentionOp, SortOp, IotaOp, FromSizesOp, ReshapeOp, TransposeOp,
-            BroadcastOp, SliceOp, PadOp, GatherOp, ConcatOp>(
+            MatMulOp, ConvOp, BlockMatMulOp, ReduceOp, PoolOp, SoftmaxOp,
+            NormOp, RotaryOp, AttentionOp, SortOp, IotaOp, FromSizesOp,
+            ReshapeOp, TransposeOp, BroadcastOp, SliceOp, PadOp, GatherOp,
+            ConcatOp>(
           [&](auto typed) { semantics::compute(typed, operands, *result); })
       .Default([](Operation *) { llvm_unreachable("not a q operation"); });
   return result;

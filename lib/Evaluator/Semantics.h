@@ -20,6 +20,7 @@ void compute(CastOp op, ArrayRef<Tensor> operands, Tensor &result);
 
 void compute(MatMulOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(ConvOp op, ArrayRef<Tensor> operands, Tensor &result);
+void compute(BlockMatMulOp op, ArrayRef<Tensor> operands, Tensor &result);
 
 void compute(ReduceOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(PoolOp op, ArrayRef<Tensor> operands, Tensor &result);

@@ -15,8 +15,7 @@ using namespace mlir::q;
 
 static constexpr int64_t kKiB = 1024;
 
-/// From the best to the plainest. `vpmaddubsw` is in no row, since it
-/// saturates.
+/// From the best to the plainest.
 static constexpr VectorIsa kVectorIsas[] = {
     {"AVX-512 VNNI", "+avx512bw,+avx512vl,+avx512vnni", 512, 32,
      "llvm.x86.avx512.vpdpbusd.512", "llvm.x86.avx512.pmaddw.d.512",
@@ -24,8 +23,10 @@ static constexpr VectorIsa kVectorIsas[] = {
     {"AVX-VNNI", "+avx2,+avxvnni", 256, 16, "llvm.x86.avx512.vpdpbusd.256",
      "llvm.x86.avx2.pmadd.wd", 1024 * kKiB},
     {"AVX-512", "+avx512bw,+avx512vl", 512, 32, "",
-     "llvm.x86.avx512.pmaddw.d.512", 1024 * kKiB},
-    {"AVX2", "+avx2", 256, 16, "", "llvm.x86.avx2.pmadd.wd", 256 * kKiB},
+     "llvm.x86.avx512.pmaddw.d.512", 1024 * kKiB,
+     "llvm.x86.avx512.pmaddubs.w.512"},
+    {"AVX2", "+avx2", 256, 16, "", "llvm.x86.avx2.pmadd.wd", 256 * kKiB,
+     "llvm.x86.avx2.pmadd.ub.sw"},
     {"portable", "", 128, 16, "", "", 256 * kKiB},
 };
 

@@ -62,6 +62,8 @@ void buildOptimizePipeline(OpPassManager &pm);
 
 /// `--q-optimize`, and the fusions whose result only compiled code can use.
 void buildOptimizeForTargetPipeline(OpPassManager &pm);
+/// That, and the fusions that only a CPU has kernels for.
+void buildOptimizeForCpuPipeline(OpPassManager &pm);
 
 /// What `q-translate --export-onnx` does first: canonicalizes and, if
 /// `usesQDQ`, writes integer layers as Q/DQ.

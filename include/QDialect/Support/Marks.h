@@ -14,8 +14,17 @@ constexpr StringLiteral kKernelAttr = "q.kernel";
 /// On a `linalg.generic`: a matrix product, or a convolution with channels
 /// last. A dictionary, which for a convolution has `groups`, `strides` and
 /// `dilations`, and for factors that are the bits of narrow floats their
-/// `type`.
+/// `type`. `small_weights` says that none is beyond -64 or 64.
 constexpr StringLiteral kContractionAttr = "q.contraction";
+
+/// On a `linalg.generic`: a product with blocked weights, whose inputs are
+/// those of `q.block_matmul`. A dictionary with `block_size` and the weights'
+/// `type`.
+constexpr StringLiteral kBlockProductAttr = "q.block_product";
+
+/// On a `linalg.generic`: the last step of attention, as `Attention` describes
+/// it. Its value says whether NaN gives zeros.
+constexpr StringLiteral kAttentionAttr = "q.attention";
 
 /// On a `linalg.generic`: it reads weights that are packed for a register tile.
 constexpr StringLiteral kUnpackAttr = "q.unpack";

@@ -25,6 +25,9 @@ struct VectorIsa {
   StringRef wordDot;
   /// The smallest private cache that the family's members have, in bytes.
   int64_t cacheBytes;
+  /// An intrinsic that sums two u8 x s8 products in each 16 bits, if any. It
+  /// saturates, so it serves only factors that are known to be small.
+  StringRef pairDot = {};
 };
 
 /// A CPU of the host's architecture to compile for.

@@ -1,8 +1,13 @@
 qdialect_library(QDialectCodegenCPU
+  BlockPanels.cpp
   Blocking.cpp
   Dot.cpp
   PackWeights.cpp
   Panels.cpp
+  ScheduleAttention.cpp
+  ScheduleBlocks.cpp
   ScheduleContractions.cpp
+  ScheduleRows.cpp
   ScheduleVectors.cpp
+  Tile.cpp
   USES QDialectCodegenCommon QDialectTarget)

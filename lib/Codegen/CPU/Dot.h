@@ -14,13 +14,27 @@ struct Dot {
   /// The best instruction for the contraction's types, if there is one.
   static std::optional<Dot> select(const Contraction &contraction,
                                    const VectorIsa &isa);
+  static Dot forFloats(Builder b, const VectorIsa &isa);
+  /// For u8 x s8. `pairsFit` says that any two products fit an i16.
+  static Dot forBytes(Builder b, const VectorIsa &isa, bool pairsFit);
 
   VectorType getSumsType() const { return VectorType::get(lanes, sumType); }
   /// Reads any vector as lanes of `sumType`.
   Value asLanes(ImplicitLocOpBuilder &b, Value vector) const;
-  /// All three operands have the type of the sums.
+  /// All three operands have the type of the sums. Bytes in `inputs` are
+  /// unsigned.
   Value accumulate(ImplicitLocOpBuilder &b, Value sums, Value inputs,
+                   Value weights) const {
+    return widen(b, sums, addPartial(b, makePartial(b, sums), inputs, weights));
+  }
+
+  // The same in three parts, so that several steps share the widening. Their
+  // partial sums must fit 16 bits if the instruction `sumsPairs`.
+  Value makePartial(ImplicitLocOpBuilder &b, Value sums) const;
+  Value addPartial(ImplicitLocOpBuilder &b, Value partial, Value inputs,
                    Value weights) const;
+  Value widen(ImplicitLocOpBuilder &b, Value sums, Value partial) const;
+  bool sumsPairs() const { return !wideningIntrinsic.empty(); }
 
   Type elementType;
   Type sumType;
@@ -28,6 +42,8 @@ struct Dot {
   int64_t lanes;
   /// Empty if plain vector operations do the work.
   StringRef intrinsic;
+  /// Adds up the two halves of each lane, if `intrinsic` leaves them apart.
+  StringRef wideningIntrinsic = {};
 };
 
 /// Widens a scalar or a vector of integers, if it is narrower than `element`.

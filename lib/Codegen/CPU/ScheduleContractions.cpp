@@ -3,16 +3,13 @@
 #include "QDialect/Codegen/CPU/Passes.h"
 
 #include "Blocking.h"
+#include "Dialects.h"
 #include "QDialect/Codegen/Common/ElementReader.h"
 #include "QDialect/Codegen/Common/Loops.h"
 #include "QDialect/Codegen/Common/WeightLayout.h"
 #include "QDialect/Support/Marks.h"
 #include "QDialect/Support/Values.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "Tile.h"
 
 namespace mlir::q {
 #define GEN_PASS_DEF_SCHEDULECONTRACTIONSPASS
@@ -66,12 +63,7 @@ private:
                              ValueRange sums);
   void emitTile(const Task &task, const InputView &input, Size panel,
                 Size firstPixel, Value spill);
-  void emitTail(Size pixel, Size filter, int64_t lanes, Value sums);
 
-  /// Builds `body(first, count)` for the filters of a panel, within its group.
-  void withFilters(Size panel, function_ref<void(Size, int64_t)> body);
-  /// The lanes from `channel` on, of the `pixel`th pixel of all in `tensor`.
-  Point getPoint(Value tensor, Size pixel, Size channel, int64_t lanes);
   /// Each lane of a depthwise tile reads its own channel, padded to a whole
   /// lane.
   Type getCopiedType() const {
@@ -134,33 +126,6 @@ TileSchedule::TileSchedule(Kernel &kernel, const Contraction &contraction,
       Blocking::choose(contraction, panels, isa, axes, copiesInput ? bytes : 0);
 }
 
-void TileSchedule::withFilters(Size panel,
-                               function_ref<void(Size, int64_t)> body) {
-  int64_t width = panels.getWidth();
-  int64_t wholePanels = panels.filtersPerGroup / width;
-  int64_t rest = panels.filtersPerGroup % width;
-  auto emitBody = [&](int64_t count) {
-    body(panel * width, count);
-    return SmallVector<Value>();
-  };
-  if (rest == 0 || wholePanels == 0)
-    emitBody(rest ? rest : width);
-  else
-    emitIf(
-        b, emitLess(b, panel, wholePanels), {}, [&] { return emitBody(width); },
-        [&] { return emitBody(rest); });
-}
-
-Point TileSchedule::getPoint(Value tensor, Size pixel, Size channel,
-                             int64_t lanes) {
-  SmallVector<Size> shape = kernel.getShape(tensor);
-  SmallVector<Size> index = delinearize(pixel, ArrayRef(shape).drop_back());
-  index.push_back(channel);
-  Point point = Point::along(index, index.size() - 1, lanes);
-  point.offset = pixel * shape.back() + channel;
-  return point;
-}
-
 //===----------------------------------------------------------------------===//
 // The input
 //===----------------------------------------------------------------------===//
@@ -202,7 +167,7 @@ void TileSchedule::copyPixel(const Task &task, ArrayRef<Size> position,
     if (contraction.isPointwise()) {
       Size pixel =
           task.image * pixelShape.front() + task.firstRow + position.front();
-      point = getPoint(contraction.input, pixel, channel, lanes);
+      point = getPointInRow(kernel, contraction.input, pixel, channel, lanes);
     } else {
       SmallVector<Size> index = {task.image};
       for (auto [i, axis] : llvm::zip_equal(position, axes))
@@ -225,9 +190,10 @@ void TileSchedule::copyPixel(const Task &task, ArrayRef<Size> position,
                });
     return;
   }
-  withFilters(task.firstPanel, [&](Size channel, int64_t count) {
-    storeLanes(b, copy, offset, copyLanes(channel, count));
-  });
+  withColumns(b, task.firstPanel, panels.getWidth(), panels.filtersPerGroup,
+              [&](Size channel, int64_t count) {
+                storeLanes(b, copy, offset, copyLanes(channel, count));
+              });
 }
 
 InputView TileSchedule::copyInput(const Task &task) {
@@ -321,29 +287,6 @@ SmallVector<Value> TileSchedule::sumTile(const InputView &input,
               SmallVector<Value>(rowOffsets.size() * panels.vectors, zero));
 }
 
-void TileSchedule::emitTail(Size pixel, Size filter, int64_t lanes,
-                            Value sums) {
-  ElementReader reader(kernel,
-                       getPoint(kernel.getDestination(), pixel, filter, lanes));
-  reader.provide(contraction.op->getResult(0), sums);
-  reader.write(kernel.getDestination(), reader.read(kernel.getResult()));
-}
-
-/// Hides how `size` was computed. LLVM's strength reduction otherwise expands a
-/// minimum of loop counters again inside the innermost loop.
-static Size makeOpaque(ImplicitLocOpBuilder &b, Size size) {
-  if (size.getConstant())
-    return size;
-  Value bits =
-      b.create<arith::IndexCastOp>(b.getI64Type(), size.materialize(b));
-  auto copy = b.create<LLVM::InlineAsmOp>(
-      bits.getType(), bits, /*asm_string=*/"", /*constraints=*/"=r,0",
-      /*has_side_effects=*/false, /*is_align_stack=*/false,
-      LLVM::TailCallKind::None, nullptr, nullptr);
-  return {b, b.create<arith::IndexCastOp>(b.getIndexType(), copy.getRes())
-                 .getResult()};
-}
-
 void TileSchedule::emitTile(const Task &task, const InputView &input,
                             Size panel, Size firstPixel, Value spill) {
   SmallVector<Size> blockShape = pixelShape;
@@ -394,24 +337,18 @@ void TileSchedule::emitTile(const Task &task, const InputView &input,
                    product(ArrayRef(pixelShape).drop_front()) +
                firstPixel;
   Size rows = makeOpaque(b, min(pixels - firstPixel, blocking.tileRows));
-  // LLVM would keep the tail's scalars in registers, and spill sums instead.
-  kernel.withLocalScalars([&] {
-    withFilters(panel, [&](Size filter, int64_t lanes) {
-      emitLoop(b, 0, rows, 1, [&](Size row) {
-        emitTail(pixel + row, task.group * panels.filtersPerGroup + filter,
-                 lanes, loadLanes(b, spill, row * panels.getWidth(), lanes));
-      });
-    });
-  });
+  withColumns(b, panel, panels.getWidth(), panels.filtersPerGroup,
+              [&](Size filter, int64_t lanes) {
+                emitTileTail(kernel, contraction.op->getResult(0),
+                             {spill, panels.getWidth(), pixel, rows,
+                              task.group * panels.filtersPerGroup + filter,
+                              lanes});
+              });
 }
 
 void TileSchedule::emitTask(const Task &task) {
-  // The sums pass through the first-level cache, so that the tail is a loop
-  // over rows, with all registers to itself, and not a copy for each row.
-  Value spill = b.create<memref::AllocaOp>(
-      MemRefType::get(blocking.tileRows * panels.getWidth(),
-                      panels.dot.sumType),
-      b.getI64IntegerAttr(kBufferAlignment));
+  Value spill = emitStackBuffer(b, blocking.tileRows * panels.getWidth(),
+                                panels.dot.sumType);
   InputView input = copiesInput ? copyInput(task) : viewInput(task);
   Size pixels = task.rows * product(ArrayRef(pixelShape).drop_front());
   auto forEachPanel = [&](function_ref<void(Size)> body) {

@@ -2,15 +2,11 @@
 
 #include "QDialect/Codegen/CPU/Passes.h"
 
+#include "Dialects.h"
 #include "QDialect/Codegen/Common/ElementReader.h"
 #include "QDialect/Codegen/Common/Loops.h"
 #include "QDialect/Support/Values.h"
 #include "QDialect/Target/Cpu.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::q {
 #define GEN_PASS_DEF_SCHEDULEVECTORSPASS
@@ -74,9 +70,11 @@ bool VectorSchedule::emitVector(const Point &point) {
 
 Point VectorSchedule::getPoint(const Traversal &traversal, ArrayRef<Size> index,
                                int64_t lanes) const {
-  if (traversal.axis)
-    return Point::along(index, *traversal.axis, lanes);
-  return {SmallVector<LaneIndex>(shape.size()), lanes, index.front()};
+  if (!traversal.axis)
+    return {SmallVector<LaneIndex>(shape.size()), lanes, index.front()};
+  Point point = Point::along(index, *traversal.axis, lanes);
+  point.index[*traversal.axis].alignedRun = traversal.lanes;
+  return point;
 }
 
 double VectorSchedule::estimateCost(Block &block) const {

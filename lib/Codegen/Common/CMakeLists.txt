@@ -1,8 +1,10 @@
 qdialect_library(QDialectCodegenCommon
-  Buffers.cpp
+  Attention.cpp
   BufferizeCalls.cpp
+  Buffers.cpp
   Contraction.cpp
   ElementReader.cpp
+  Floats.cpp
   GatherWeights.cpp
   Kernel.cpp
   Loops.cpp

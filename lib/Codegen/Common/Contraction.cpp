@@ -36,6 +36,7 @@ std::optional<Contraction> Contraction::find(func::FuncOp kernel) {
       narrowFloat ? narrowFloat.getValue() : elementTypeOf(found.input);
   found.inputIsUnsigned = !narrowFloat && isZeroExtended(0);
   found.weightsAreUnsigned = !narrowFloat && isZeroExtended(1);
+  found.weightsAreSmall = attrs.contains("small_weights");
 
   ArrayRef<int64_t> shape = shapeOf(found.weights);
   if (auto groups = attrs.getAs<IntegerAttr>("groups")) {

@@ -85,6 +85,16 @@ LaneIndex ElementReader::apply(AffineExpr expr, ArrayRef<LaneIndex> loops) {
                       return loop.get(lane);
                     }));
   };
+  if (auto loop = dyn_cast<AffineDimExpr>(expr))
+    return loops[loop.getPosition()];
+  // An aligned run lies within one block.
+  if (expr.getKind() == AffineExprKind::FloorDiv) {
+    auto quotient = cast<AffineBinaryOpExpr>(expr);
+    auto loop = dyn_cast<AffineDimExpr>(quotient.getLHS());
+    int64_t run = loop ? loops[loop.getPosition()].alignedRun : 0;
+    if (run && quotient.getRHS().isMultipleOf(run))
+      return atLane(0);
+  }
   // Lanes stay evenly spaced, unless a division or a remainder involves them.
   bool isLinear = true;
   expr.walk([&](AffineExpr part) {

@@ -73,6 +73,15 @@ bool Kernel::hasTailAfter(Value sums) {
          followsInPlace(sums, getResult());
 }
 
+linalg::GenericOp Kernel::findOnlyReduction() {
+  auto reductions = llvm::filter_to_vector(
+      store->getBlock()->getOps<linalg::GenericOp>(),
+      [](linalg::GenericOp op) { return op.getNumReductionLoops() > 0; });
+  if (reductions.size() != 1 || !hasTailAfter(reductions.front().getResult(0)))
+    return nullptr;
+  return reductions.front();
+}
+
 Size Kernel::getLoopSize(linalg::GenericOp op, unsigned loop) {
   Value operand;
   unsigned axis = 0;

@@ -238,11 +238,61 @@ void q::packWeights(
   eraseUnusedOps(module);
 }
 
-Value q::findPackedWeights(const Contraction &contraction,
-                           RankedTensorType type) {
-  auto unpack = contraction.weights.getDefiningOp<linalg::GenericOp>();
+SmallVector<ElementsAttr> q::findConstants(Value argument,
+                                           ArrayRef<func::CallOp> calls) {
+  auto given = dyn_cast<BlockArgument>(argument);
+  SmallVector<ElementsAttr> constants;
+  for (func::CallOp call : calls)
+    if (!given ||
+        !matchPattern(call.getOperand(given.getArgNumber()),
+                      m_Constant(&constants.emplace_back())) ||
+        llvm::errorToBool(Tensor::checkAttr(constants.back())))
+      return {};
+  return constants;
+}
+
+void q::packConstants(Value argument, ArrayRef<func::CallOp> calls,
+                      const ConstantLayout &layout) {
+  Block *body = argument.getParentBlock();
+  auto b = ImplicitLocOpBuilder::atBlockBegin(argument.getLoc(), body);
+  DenseMap<Attribute, TypedAttr> packedConstants;
+  for (auto [call, constant] :
+       llvm::zip_equal(calls, findConstants(argument, calls))) {
+    TypedAttr &value = packedConstants[constant];
+    if (!value) {
+      Tensor packed = Tensor::zeros(
+          *toElementType(layout.type.getElementType()), layout.type.getShape());
+      layout.pack(Tensor::fromAttr(constant), packed);
+      value = packed.toAttr(b.getContext());
+    }
+    call->setOperand(
+        cast<BlockArgument>(argument).getArgNumber(),
+        OpBuilder(call).create<arith::ConstantOp>(call->getLoc(), value));
+  }
+
+  Value empty = b.create<tensor::EmptyOp>(argument.getType(), ValueRange());
+  argument.setType(layout.type);
+  linalg::GenericOp unpack = mapWeights(
+      b, argument, empty, {layout.map, b.getMultiDimIdentityMap(rankOf(empty))},
+      [&](Value word, Value) {
+        return layout.unpack ? layout.unpack(b, word) : word;
+      });
+  unpack->setAttr(kUnpackAttr, b.getUnitAttr());
+  argument.replaceAllUsesExcept(unpack.getResult(0), unpack);
+  auto kernel = cast<func::FuncOp>(body->getParentOp());
+  kernel.setType(
+      b.getFunctionType(body->getArgumentTypes(), kernel.getResultTypes()));
+}
+
+Value q::findPacked(Value tensor, RankedTensorType type) {
+  auto unpack = tensor.getDefiningOp<linalg::GenericOp>();
   if (!unpack || !unpack->hasAttr(kUnpackAttr) ||
       unpack.getOperand(0).getType() != type)
     return nullptr;
   return getArgumentBuffer(unpack.getOperand(0));
+}
+
+Value q::findPackedWeights(const Contraction &contraction,
+                           RankedTensorType type) {
+  return findPacked(contraction.weights, type);
 }

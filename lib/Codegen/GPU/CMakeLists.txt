@@ -3,6 +3,7 @@ qdialect_library(QDialectCodegenGPU
   Nibbles.cpp
   OutlineLaunches.cpp
   PackWeights.cpp
+  ScheduleAttention.cpp
   ScheduleDepthwise.cpp
   ScheduleReductions.cpp
   ScheduleThreads.cpp

@@ -138,14 +138,11 @@ struct ScheduleReductions
     FailureOr<GpuTarget> target = GpuTarget::get(chip, getOperation().getLoc());
     if (failed(target))
       return signalPassFailure();
-    auto reductions = llvm::filter_to_vector(
-        getOperation().getOps<linalg::GenericOp>(),
-        [](linalg::GenericOp op) { return op.getNumReductionLoops() > 0; });
     std::unique_ptr<Kernel> kernel = Kernel::get(getOperation());
-    if (!kernel || reductions.size() != 1 ||
-        !kernel->hasTailAfter(reductions.front().getResult(0)))
+    linalg::GenericOp op = kernel ? kernel->findOnlyReduction() : nullptr;
+    if (!op)
       return;
-    TeamSchedule schedule(*kernel, reductions.front(), *target);
+    TeamSchedule schedule(*kernel, op, *target);
     if (!schedule.isWorthwhile())
       return;
     schedule.emit();

@@ -1,4 +1,5 @@
 qdialect_library(QDialectToLinalg
+  Attention.cpp
   Cast.cpp
   Contraction.cpp
   Data.cpp

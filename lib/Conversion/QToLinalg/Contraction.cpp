@@ -42,6 +42,43 @@ Value q::lower(Lowering &b, MatMulOp op) {
   return sums.getResult(0);
 }
 
+Value q::lower(Lowering &b, BlockMatMulOp op) {
+  int64_t rank = rankOf(op);
+  AffineExpr column = b.getAffineDimExpr(rank - 1);
+  AffineExpr depth = b.getAffineDimExpr(rank);
+  AffineExpr block = depth.floorDiv(op.getBlockSize());
+  auto inRow = [&](Value tensor, AffineExpr last) {
+    IndexedInput input{b.convert(tensor), b.getLoops(rank - 1)};
+    input.index.push_back(last);
+    return input;
+  };
+  SmallVector<IndexedInput> inputs = {
+      inRow(op.getInput(), depth),
+      {b.convert(op.getWeights()), {depth, column}},
+      {b.convert(op.getScale()), {block, column}},
+      {b.convert(op.getZeroPoint()), {block, column}}};
+  if (op.getInputScale())
+    inputs.push_back(inRow(op.getInputScale(), block));
+
+  Type f32 = b.getF32Type();
+  Type stored = elementTypeOf(op.getWeights());
+  Value zeros = b.fill(b.makeZero(f32), b.getResultSizes());
+  linalg::GenericOp sums = b.reduce(inputs, zeros, 1, [&](ValueRange x) {
+    Value code = castScalar(b, x[1], stored, f32);
+    Value weight = b.create<arith::MulFOp>(
+        b.create<arith::SubFOp>(code, castScalar(b, x[3], stored, f32)), x[2]);
+    Value input = castScalar(b, x[0], elementTypeOf(op.getInput()), f32);
+    if (op.getInputScale())
+      input = b.create<arith::MulFOp>(input, x[4]);
+    return b.create<arith::AddFOp>(x.back(),
+                                   b.create<arith::MulFOp>(input, weight));
+  });
+  sums->setAttr(kBlockProductAttr,
+                b.getDictionaryAttr({{"block_size", op.getBlockSizeAttr()},
+                                     {"type", TypeAttr::get(stored)}}));
+  return sums.getResult(0);
+}
+
 SmallVector<AffineExpr> q::slideWindow(const Window &window,
                                        ArrayRef<AffineExpr> results,
                                        ArrayRef<AffineExpr> taps) {

@@ -91,6 +91,8 @@ Value lower(Lowering &b, CastOp op);
 
 Value lower(Lowering &b, MatMulOp op);
 Value lower(Lowering &b, ConvOp op);
+Value lower(Lowering &b, BlockMatMulOp op);
+Value lower(Lowering &b, AttentionOp op);
 Value lower(Lowering &b, ReduceOp op);
 Value lower(Lowering &b, PoolOp op);
 

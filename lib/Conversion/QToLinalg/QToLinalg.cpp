@@ -64,10 +64,10 @@ void ConvertQToLinalg::runOnOperation() {
 
   RewritePatternSet patterns(&getContext());
   addLowerings<QuantizeOp, DequantizeOp, RequantizeOp, ElementwiseOp, CastOp,
-               MatMulOp, ConvOp, ReduceOp, PoolOp, SortOp, ConstantOp, IotaOp,
-               ToSizeOp, DimOp, FromSizesOp, ReshapeOp, TransposeOp,
-               BroadcastOp, SliceOp, PadOp, GatherOp, ConcatOp>(patterns,
-                                                                types);
+               MatMulOp, ConvOp, BlockMatMulOp, AttentionOp, ReduceOp, PoolOp,
+               SortOp, ConstantOp, IotaOp, ToSizeOp, DimOp, FromSizesOp,
+               ReshapeOp, TransposeOp, BroadcastOp, SliceOp, PadOp, GatherOp,
+               ConcatOp>(patterns, types);
   populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns,
                                                                  types);
   populateCallOpTypeConversionPattern(patterns, types);

@@ -6,13 +6,16 @@ qdialect_library(QDialectTransforms
   FoldConstants.cpp
   FoldPads.cpp
   FoldZeroPoints.cpp
+  FuseBlocks.cpp
   FuseFloat8.cpp
   FuseQuantized.cpp
   OutlineKernels.cpp
+  PackTables.cpp
   RecoverIntegers.cpp
   ResolveSizes.cpp
   Rewriting.cpp
   SinkDequantize.cpp
+  SplitExtrema.cpp
   UnfuseQuantized.cpp
   WidenSums.cpp
   USES QDialectEvaluator)

@@ -20,7 +20,8 @@ using namespace mlir::q;
 static constexpr size_t kMaxKernelOps = 96;
 
 static bool isHeavy(Operation *op) {
-  return isa<ConvOp, MatMulOp, PoolOp, ReduceOp>(op);
+  return isa<AttentionOp, BlockMatMulOp, ConvOp, MatMulOp, PoolOp, ReduceOp>(
+      op);
 }
 
 /// A reshape only renames a buffer, so it stays in the caller.
@@ -100,6 +101,11 @@ static Access getAccess(OpOperand &operand) {
     return isFirst ? Access::InPlace : Access::Repeated;
   if (isa<ConvOp, MatMulOp, PoolOp>(user))
     return isFirst ? Access::Windowed : Access::Stored;
+  if (isa<BlockMatMulOp>(user))
+    return Access::Stored;
+  if (auto attention = dyn_cast<AttentionOp>(user))
+    return isFirst || operand.get() == attention.getBias() ? Access::Moved
+                                                           : Access::Repeated;
   if (isa<GatherOp>(user))
     return isFirst ? Access::Stored : Access::Repeated;
   if (isa<SortOp>(user) || (isa<PadOp>(user) && !isFirst))
@@ -196,11 +202,17 @@ SmallVector<Operation *> Partitioner::collect(Operation *root) const {
 // KernelTable
 //===----------------------------------------------------------------------===//
 
-/// A zero point of zero saves a subtraction, so it is part of the kernel.
+/// A zero point of zero saves a subtraction, and one that all blocks share
+/// saves memory, so each is part of the kernel.
 static bool isInlinedZero(OpOperand &operand) {
+  Value value = operand.get();
+  if (auto product = dyn_cast<BlockMatMulOp>(operand.getOwner())) {
+    std::optional<Tensor> zeros = getConstant(value);
+    return product.getZeroPoint() == value && zeros && zeros->size() > 0 &&
+           llvm::all_equal(zeros->getBytes());
+  }
   auto user = dyn_cast<AxisParametersOpInterface>(operand.getOwner());
-  return user && user.getZeroPoint() == operand.get() &&
-         isConstantZero(operand.get());
+  return user && user.getZeroPoint() == value && isConstantZero(value);
 }
 
 func::FuncOp KernelTable::intern(func::FuncOp kernel) {
@@ -239,8 +251,12 @@ void KernelTable::outline(ArrayRef<Operation *> ops) {
   GraphBuilder body(location, b.getContext());
   body.setInsertionPointToEnd(kernel.addEntryBlock());
   IRMapping mapping;
-  for (Value zero : zeros)
-    mapping.map(zero, body.splat(elementTypeOf(zero), 0, shapeOf(zero)));
+  for (Value zero : zeros) {
+    Tensor values = *getConstant(zero);
+    mapping.map(zero, body.splat(elementTypeOf(zero),
+                                 values.size() ? values.getFloat(0) : 0,
+                                 shapeOf(zero)));
+  }
   mapping.map(arguments, kernel.getArguments());
   for (Operation *op : ops)
     body.clone(*op, mapping);

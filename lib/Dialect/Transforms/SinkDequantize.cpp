@@ -144,6 +144,27 @@ static LogicalResult sinkBelow(ShapedOpInterface op,
   return success();
 }
 
+/// gather(dequantize(x, s, z)) -> dequantize(gather(x), gather(s), gather(z)),
+/// where the parameters have an entry for each one that is picked. Exact.
+static LogicalResult gatherBlocks(GatherOp op, PatternRewriter &rewriter) {
+  auto source = op.getInput().getDefiningOp<DequantizeOp>();
+  if (!source || !source.getBlockSize() || op.getBatched() ||
+      source.getAxis() == op.getAxis())
+    return rewriter.notifyMatchFailure(op, "does not pick whole blocks");
+  GraphBuilder b(rewriter, op);
+  auto picked = llvm::map_to_vector(source->getOperands(), [&](Value table) {
+    return b.rebuild(op, table, elementTypeOf(table));
+  });
+  uint64_t axis = *source.getAxis();
+  if (axis > op.getAxis())
+    axis = axis + rankOf(op.getIndices()) - 1;
+  rewriter.replaceOp(op, b.rebuild(source, picked, elementTypeOf(source),
+                                   [&](Operation *copy) {
+                                     cast<DequantizeOp>(copy).setAxis(axis);
+                                   }));
+  return success();
+}
+
 /// quantize(move(x)) -> move(quantize(x)). Exact.
 static LogicalResult hoistAbove(QuantizeOp op, PatternRewriter &rewriter) {
   Operation *source = op.getInput().getDefiningOp();
@@ -175,7 +196,8 @@ struct SinkBelow : OpInterfaceRewritePattern<ShapedOpInterface> {
 struct SinkDequantize : q::impl::SinkDequantizePassBase<SinkDequantize> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
-    patterns.add(cancelPair).add(hoistAbove).add<SinkBelow>(&getContext());
+    patterns.add(cancelPair).add(gatherBlocks).add(hoistAbove);
+    patterns.add<SinkBelow>(&getContext());
     if (failed(rewriteTopDown(getOperation(), std::move(patterns))))
       signalPassFailure();
   }

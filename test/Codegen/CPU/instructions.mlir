@@ -29,6 +29,7 @@
 // RUN: cat %t/floats.mlir | %{compile} | FileCheck %s --check-prefix=FLOAT -DREGISTER=ymm
 // The scalars of a tail must not take registers from the sums.
 // RUN: cat %t/tail.mlir | %{compile} | %{loops} vpmaddwd | %{tidy} --check-prefix=TAIL
+// RUN: sed 's/dense<65>/dense<64>/' %t/tail.mlir | %{compile} | %{loops} vpmaddubsw | %{tidy} --check-prefix=TAIL
 
 // REDEFINE: %{target} = x86-64
 // RUN: cat %t/integers.mlir | %{compile} > %t/integers.s
@@ -47,9 +48,9 @@
 // DOT:         [[DOT]] {{.*}}%[[REGISTER]]
 func.func @main(%rows: tensor<?x256xui8>, %image: tensor<?x14x14x64xui8>)
     -> (tensor<?x64xi32>, tensor<?x14x14x64xi32>, tensor<?x14x14x64xi32>) {
-  %matrix = q.constant dense<3> : tensor<256x64xi8>
-  %dense = q.constant dense<3> : tensor<64x3x3x64xi8>
-  %depthwise = q.constant dense<3> : tensor<64x3x3x1xi8>
+  %matrix = q.constant dense<65> : tensor<256x64xi8>
+  %dense = q.constant dense<65> : tensor<64x3x3x64xi8>
+  %depthwise = q.constant dense<65> : tensor<64x3x3x1xi8>
   %0 = q.matmul %rows, %matrix : (tensor<?x256xui8>, tensor<256x64xi8>) -> tensor<?x64xi32>
   %1 = q.conv %image, %dense {strides = array<i64: 1, 1>, dilations = array<i64: 1, 1>, pads = array<i64: 1, 1, 1, 1>, channels_last}
       : (tensor<?x14x14x64xui8>, tensor<64x3x3x64xi8>) -> tensor<?x14x14x64xi32>
@@ -78,7 +79,7 @@ func.func @main(%x: tensor<?x64xf32>) -> (tensor<?x64xf32>, tensor<?x64xui8>) {
 //--- tail.mlir
 // TAIL: Inner Loop Header
 func.func @main(%x: tensor<49x320xui8>, %s: tensor<1280xf32>, %z: tensor<ui8>) -> tensor<49x1280xui8> {
-  %w = q.constant dense<3> : tensor<320x1280xi8>
+  %w = q.constant dense<65> : tensor<320x1280xi8>
   %0 = q.matmul %x, %w : (tensor<49x320xui8>, tensor<320x1280xi8>) -> tensor<49x1280xi32>
   %1 = q.broadcast %z [] to [1280] : tensor<ui8> -> tensor<1280xui8>
   %2 = q.requantize %0, %s, %1 {axis = 1} : (tensor<49x1280xi32>, tensor<1280xf32>, tensor<1280xui8>) -> tensor<49x1280xui8>

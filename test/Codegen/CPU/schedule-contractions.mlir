@@ -41,7 +41,7 @@
 // VNNI256:          llvm.call_intrinsic "llvm.x86.avx512.vpdpbusd.256"{{.+}} -> vector<8xi32>
 // VNNI512:          llvm.call_intrinsic "llvm.x86.avx512.vpdpbusd.512"{{.+}} -> vector<16xi32>
 func.func @main(%x: tensor<?x32xui8>) -> tensor<?x64xi32> {
-  %w = q.constant dense<3> : tensor<32x64xi8>
+  %w = q.constant dense<100> : tensor<32x64xi8>
   %0 = q.matmul %x, %w : (tensor<?x32xui8>, tensor<32x64xi8>) -> tensor<?x64xi32>
   return %0 : tensor<?x64xi32>
 }

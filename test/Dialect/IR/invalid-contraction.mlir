@@ -240,3 +240,51 @@ func.func @four_bit_factors(%x: tensor<3x3xi4>) {
   %0 = q.matmul %x, %x : (tensor<3x3xi4>, tensor<3x3xi4>) -> tensor<3x3xi32>
   return
 }
+
+// -----
+
+func.func @blocks_of_a_vector(%x: tensor<32xf32>, %w: tensor<32x4xui4>, %s: tensor<2x4xf32>, %z: tensor<2x4xui4>) {
+  // expected-error @+1 {{expected an input of rank 2 or more, got 1}}
+  %0 = q.block_matmul %x, %w, %s, %z {block_size = 16} : (tensor<32xf32>, tensor<32x4xui4>, tensor<2x4xf32>, tensor<2x4xui4>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @bytes_without_scales(%x: tensor<2x32xi8>, %w: tensor<32x4xui4>, %s: tensor<2x4xf32>, %z: tensor<2x4xui4>) {
+  // expected-error @+1 {{expected an input scale for bytes, and only for those}}
+  %0 = q.block_matmul %x, %w, %s, %z {block_size = 16} : (tensor<2x32xi8>, tensor<32x4xui4>, tensor<2x4xf32>, tensor<2x4xui4>) -> tensor<2x4xf32>
+  return
+}
+
+// -----
+
+func.func @dynamic_blocks(%x: tensor<2x32xf32>, %w: tensor<?x4xui4>, %s: tensor<2x4xf32>, %z: tensor<2x4xui4>) {
+  // expected-error @+1 {{expected weights of a static shape}}
+  %0 = q.block_matmul %x, %w, %s, %z {block_size = 16} : (tensor<2x32xf32>, tensor<?x4xui4>, tensor<2x4xf32>, tensor<2x4xui4>) -> tensor<2x4xf32>
+  return
+}
+
+// -----
+
+func.func @partial_block(%x: tensor<2x32xf32>, %w: tensor<32x4xui4>, %s: tensor<2x4xf32>, %z: tensor<2x4xui4>) {
+  // expected-error @+1 {{the remainder after whole blocks}}
+  %0 = q.block_matmul %x, %w, %s, %z {block_size = 12} : (tensor<2x32xf32>, tensor<32x4xui4>, tensor<2x4xf32>, tensor<2x4xui4>) -> tensor<2x4xf32>
+  return
+}
+
+// -----
+
+func.func @too_few_scales(%x: tensor<2x32xf32>, %w: tensor<32x4xui4>, %s: tensor<1x4xf32>, %z: tensor<1x4xui4>) {
+  // expected-error @+1 {{scale}}
+  %0 = q.block_matmul %x, %w, %s, %z {block_size = 16} : (tensor<2x32xf32>, tensor<32x4xui4>, tensor<1x4xf32>, tensor<1x4xui4>) -> tensor<2x4xf32>
+  return
+}
+
+// -----
+
+func.func @too_few_input_scales(%x: tensor<2x32xi8>, %w: tensor<32x4xui4>, %s: tensor<2x4xf32>, %z: tensor<2x4xui4>, %xs: tensor<2x1xf32>) {
+  // expected-error @+1 {{input scale}}
+  %0 = q.block_matmul %x, %w, %s, %z, %xs {block_size = 16} : (tensor<2x32xi8>, tensor<32x4xui4>, tensor<2x4xf32>, tensor<2x4xui4>, tensor<2x1xf32>) -> tensor<2x4xf32>
+  return
+}

@@ -9,8 +9,9 @@ class CpuPass<string name, string operation> : Pass<name, operation> {
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::linalg::LinalgDialect", "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
   ];
 }
 
@@ -19,7 +20,8 @@ def PackWeightsPass : CpuPass<"q-cpu-pack-weights", "::mlir::ModuleOp"> {
   let description = [{
     Constant weights are packed now, and others by a new kernel at run time. The
     contraction's kernel takes the packed form and unpacks it with a
-    `linalg.generic`, so it still computes the same under any schedule.
+    `linalg.generic`, so it still computes the same under any schedule. Blocked
+    weights of 2 and 4 bits share words.
   }];
 }
 
@@ -31,6 +33,27 @@ def ScheduleContractionsPass
     task stages the input that it needs, sums tiles in registers with the
     target's dot instruction, and applies the kernel's tail to each tile.
   }];
+}
+
+def ScheduleBlocksPass : CpuPass<"q-cpu-schedule-blocks", "::mlir::func::FuncOp"> {
+  let summary = "Lowers products with packed, blocked weights to register tiles";
+  let description = [{
+    Codes are unpacked in registers. Each run chooses between a tile of several
+    rows, and one of a single row that streams the weights.
+  }];
+}
+
+def ScheduleAttentionPass
+    : CpuPass<"q-cpu-schedule-attention", "::mlir::func::FuncOp"> {
+  let summary = "Lowers attention to a running softmax over blocks of keys";
+  let description = [{
+    A task has a tile of queries, one in each lane, or a single query. It visits
+    only the keys within its queries' limits, and stores one block of logits.
+  }];
+}
+
+def ScheduleRowsPass : CpuPass<"q-cpu-schedule-rows", "::mlir::func::FuncOp"> {
+  let summary = "Lowers reductions of the last axes to vectors along each row";
 }
 
 def ScheduleVectorsPass

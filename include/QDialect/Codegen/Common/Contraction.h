@@ -31,6 +31,8 @@ struct Contraction {
   Type factorType;
   bool inputIsUnsigned = false;
   bool weightsAreUnsigned = false;
+  /// Whether no weight is beyond -64 or 64.
+  bool weightsAreSmall = false;
 
   /// The leading axes on which the weights vary with the input.
   int64_t batchRank = 0;

@@ -25,6 +25,9 @@ struct LaneIndex {
   Size first;
   int64_t step;
   SmallVector<Size, 0> each;
+  /// If not 0, all lanes lie in one run of this many indices, which starts at a
+  /// multiple of its length.
+  int64_t alignedRun = 0;
 };
 
 /// A vector's worth of positions in tensors of one shape.

@@ -24,6 +24,8 @@ public:
 
   /// Whether the result is not empty, and needs `sums` only at its own index.
   bool hasTailAfter(Value sums);
+  /// The kernel's reduction, if it has just one and the rest is a tail.
+  linalg::GenericOp findOnlyReduction();
 
   // These build at the top of the kernel, and only once.
 

@@ -4,6 +4,7 @@
 #define QDIALECT_CODEGEN_COMMON_WEIGHTLAYOUT_H
 
 #include "QDialect/Codegen/Common/Contraction.h"
+#include "QDialect/Support/Tensor.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -26,6 +27,31 @@ struct WeightLayout {
 void packWeights(
     ModuleOp module,
     function_ref<std::optional<WeightLayout>(const Contraction &)> choose);
+
+/// What each call passes for `argument`, or nothing unless it is a kernel's
+/// argument and they are all constants.
+SmallVector<ElementsAttr> findConstants(Value argument,
+                                        ArrayRef<func::CallOp> calls);
+
+/// Another form for constants, in which elements may share a word.
+struct ConstantLayout {
+  RankedTensorType type;
+  /// From an element's index to its word's.
+  AffineMap map;
+  /// Fills `packed`, which holds zeros.
+  function_ref<void(const Tensor &elements, Tensor &packed)> pack;
+  /// Builds an element from its word, in the body of a `linalg.generic`. Null
+  /// if they are the same.
+  function_ref<Value(ImplicitLocOpBuilder &, Value word)> unpack = nullptr;
+};
+
+/// Makes all calls pass `argument` in that layout, and the kernel unpack it.
+/// `findConstants` must succeed.
+void packConstants(Value argument, ArrayRef<func::CallOp> calls,
+                   const ConstantLayout &layout);
+
+/// The buffer that `tensor` is unpacked from, if that has `type`, or else null.
+Value findPacked(Value tensor, RankedTensorType type);
 
 /// Each function that is called, and its calls.
 llvm::MapVector<func::FuncOp, SmallVector<func::CallOp>>

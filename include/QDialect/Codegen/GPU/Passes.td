@@ -63,6 +63,14 @@ def ScheduleReductionsPass
   }];
 }
 
+def ScheduleGpuAttentionPass
+    : ChipPass<"q-gpu-schedule-attention", "::mlir::func::FuncOp"> {
+  let summary = "Lowers attention to a running softmax in registers";
+  let description = [{
+    Each query has a team of lanes, which share its depth. No logit is stored.
+  }];
+}
+
 def ScheduleThreadsPass : GpuPass<"q-gpu-schedule-threads", "::mlir::func::FuncOp"> {
   let summary = "Lowers the other kernels to a thread for each few elements";
   let description = [{

@@ -52,6 +52,30 @@ def FuseFloat8Pass : Pass<"q-fuse-float8", "::mlir::func::FuncOp"> {
   }];
 }
 
+def FuseBlocksPass : Pass<"q-fuse-blocks", "::mlir::func::FuncOp"> {
+  let summary = "Multiplies by quantized weights without expanding them";
+  let description = [{
+    Rounding. A float product with dequantized constants of up to 8 bits becomes
+    `q.block_matmul`. Scales for whole columns count as one block's. If the input
+    is dequantized from bytes in the same blocks, the sums are integers.
+  }];
+}
+
+def PackTablesPass : Pass<"q-pack-tables", "::mlir::func::FuncOp"> {
+  let summary = "Gathers rows of 2- and 4-bit integers from whole bytes";
+  let description = [{
+    Exact. A quantized embedding table then takes no more memory than in its file.
+  }];
+}
+
+def SplitExtremaPass : Pass<"q-split-extrema", "::mlir::func::FuncOp"> {
+  let summary = "Takes a whole tensor's maximum or minimum row by row first";
+  let description = [{
+    Exact. A kernel never shares one result between threads, so dynamic
+    quantization would otherwise find its range on a single one.
+  }];
+}
+
 def RecoverIntegersPass : Pass<"q-recover-integers", "::mlir::func::FuncOp"> {
   let summary = "Finds integers that a model keeps in floats";
   let description = [{

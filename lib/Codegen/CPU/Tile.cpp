@@ -1,0 +1,69 @@
+//===- Tile.cpp - What register tiles share -------------------------------===//
+
+#include "Tile.h"
+
+#include "Dialects.h"
+#include "QDialect/Codegen/Common/Loops.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+Size q::makeOpaque(ImplicitLocOpBuilder &b, Size size) {
+  if (size.getConstant())
+    return size;
+  Value bits =
+      b.create<arith::IndexCastOp>(b.getI64Type(), size.materialize(b));
+  auto copy = b.create<LLVM::InlineAsmOp>(
+      bits.getType(), bits, /*asm_string=*/"", /*constraints=*/"=r,0",
+      /*has_side_effects=*/false, /*is_align_stack=*/false,
+      LLVM::TailCallKind::None, nullptr, nullptr);
+  return {b, b.create<arith::IndexCastOp>(b.getIndexType(), copy.getRes())
+                 .getResult()};
+}
+
+Value q::emitStackBuffer(ImplicitLocOpBuilder &b, int64_t elements, Type type) {
+  return b.create<memref::AllocaOp>(MemRefType::get(elements, type),
+                                    b.getI64IntegerAttr(kBufferAlignment));
+}
+
+Point q::getPointInRow(Kernel &kernel, Value tensor, Size row, Size column,
+                       int64_t lanes) {
+  SmallVector<Size> shape = kernel.getShape(tensor);
+  SmallVector<Size> index = delinearize(row, ArrayRef(shape).drop_back());
+  index.push_back(column);
+  Point point = Point::along(index, index.size() - 1, lanes);
+  point.offset = row * shape.back() + column;
+  return point;
+}
+
+void q::withColumns(ImplicitLocOpBuilder &b, Size panel, int64_t width,
+                    int64_t columns, function_ref<void(Size, int64_t)> body) {
+  int64_t wholePanels = columns / width;
+  int64_t rest = columns % width;
+  auto emitBody = [&](int64_t count) {
+    body(panel * width, count);
+    return SmallVector<Value>();
+  };
+  if (rest == 0 || wholePanels == 0)
+    emitBody(rest ? rest : width);
+  else
+    emitIf(
+        b, emitLess(b, panel, wholePanels), {}, [&] { return emitBody(width); },
+        [&] { return emitBody(rest); });
+}
+
+void q::emitTileTail(Kernel &kernel, Value sums, const FinishedTile &tile) {
+  ImplicitLocOpBuilder &b = kernel.builder();
+  // LLVM would keep the tail's scalars in registers, and spill sums instead.
+  kernel.withLocalScalars([&] {
+    emitLoop(b, 0, tile.rows, 1, [&](Size row) {
+      ElementReader reader(kernel,
+                           getPointInRow(kernel, kernel.getDestination(),
+                                         tile.firstRow + row, tile.firstColumn,
+                                         tile.columns));
+      reader.provide(sums,
+                     loadLanes(b, tile.buffer, row * tile.pitch, tile.columns));
+      reader.write(kernel.getDestination(), reader.read(kernel.getResult()));
+    });
+  });
+}
