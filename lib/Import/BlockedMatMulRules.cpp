@@ -1,8 +1,9 @@
-//===- BlockedMatMulRules.cpp - MatMulNBits -------------------------------===//
+//===- BlockedMatMulRules.cpp - Weights that are packed in blocks ---------===//
 
 #include "Contractions.h"
 
 #include "Formula.h"
+#include "QDialect/Evaluator/Evaluator.h"
 #include "QDialect/Support/Packing.h"
 
 using namespace mlir;
@@ -22,18 +23,31 @@ struct BlockLayout {
 };
 } // namespace
 
-FailureOr<BlockLayout> BlockLayout::read(Node &node) {
+static FailureOr<ElementType> readCodeType(Node &node) {
   int64_t bits = node.intAttr("bits", 4);
   if (bits != 2 && bits != 4 && bits != 8)
     return node.error() << "expected 2, 4 or 8 bits, got " << bits;
-  BlockLayout layout{
-      node.intAttr("K", 0), node.intAttr("N", 0), node.intAttr("block_size", 0),
-      *toElementType(node.builder().getIntegerType(bits, /*isSigned=*/false))};
-  if (layout.blockSize < 16 || !llvm::isInt<32>(layout.blockSize) ||
-      !llvm::isPowerOf2_64(layout.blockSize))
+  return *toElementType(
+      node.builder().getIntegerType(bits, /*isSigned=*/false));
+}
+
+static FailureOr<int64_t> readBlockSize(Node &node) {
+  int64_t size = node.intAttr("block_size", 0);
+  if (size < 16 || !llvm::isInt<32>(size) || !llvm::isPowerOf2_64(size))
     return node.error()
            << "expected a block_size that is a power of two from 16 up, got "
-           << layout.blockSize;
+           << size;
+  return size;
+}
+
+FailureOr<BlockLayout> BlockLayout::read(Node &node) {
+  FailureOr<ElementType> codeType = readCodeType(node);
+  FailureOr<int64_t> blockSize =
+      failed(codeType) ? FailureOr<int64_t>() : readBlockSize(node);
+  if (failed(blockSize))
+    return failure();
+  BlockLayout layout{node.intAttr("K", 0), node.intAttr("N", 0), *blockSize,
+                     *codeType};
   if (layout.depth < 1 || layout.columns < 1 ||
       !llvm::isInt<32>(std::max(layout.depth, layout.columns)) ||
       !countElements({layout.depth, layout.columns}))
@@ -128,18 +142,55 @@ static FailureOr<Value> readWeights(Node &node, const BlockLayout &layout) {
   return b.cast(steps * Term(node, b.cast(*scales, f32)), real);
 }
 
+/// The input. At `accuracy_level` 4 each of its blocks is rounded to 8 bits, so
+/// that the product can be taken in integers. Other levels only permit less
+/// precision.
+static FailureOr<Value> readActivations(Node &node, const BlockLayout &layout) {
+  Value input = node.input(0);
+  Type real = elementTypeOf(input);
+  bool hasFloatZeros = node.input(3) && elementTypeOf(node.input(3)) == real;
+  if (node.intAttr("accuracy_level", 0) != 4 || rankOf(input) == 0 ||
+      layout.depth % layout.blockSize != 0 || node.input(4) || hasFloatZeros)
+    return input;
+  SmallVector<Size> shape = node.sizesOf(input);
+  if (failed(node.requireSize(shape.back(), ShapeRules::Requirement::Equal,
+                              layout.depth, "the input's last size")))
+    return failure();
+
+  using enum ElementwiseKind;
+  GraphBuilder &b = node.builder();
+  shape.back() = layout.depth;
+  if (ShapedType::isDynamic(shapeOf(input).back()))
+    input = b.reshape(input, shape);
+  input = b.cast(input, b.getF32Type());
+  shape.back() = layout.getBlocks();
+  shape.push_back(layout.blockSize);
+  Value largest =
+      b.reduce(ReductionKind::Max, b.elementwise(Abs, b.reshape(input, shape)),
+               rankOf(input));
+  Value scale = b.elementwise(Div, largest, 127);
+  scale = b.elementwise(
+      Select, {b.elementwise(Equal, scale, 0), b.fillLike(scale, 1), scale});
+  Value zeros = b.broadcastAlong(b.splat(b.getI8Type(), 0), 0, scale);
+  IntegerAttr axis = b.getI64IntegerAttr(rankOf(input) - 1);
+  IntegerAttr size = b.getI64IntegerAttr(layout.blockSize);
+  Value codes =
+      b.build<QuantizeOp>(b.getI8Type(), input, scale, zeros, axis, size);
+  return b.build<DequantizeOp>(real, codes, scale, zeros, axis, size);
+}
+
 static LogicalResult importMatMulNBits(Node &node) {
-  // It only permits less precision.
-  node.ignoreAttrs({"accuracy_level"});
   if (failed(node.checkInputs("rbrAIR")))
     return failure();
   FailureOr<BlockLayout> layout = BlockLayout::read(node);
   if (failed(layout))
     return failure();
   FailureOr<Value> weights = readWeights(node, *layout);
-  FailureOr<Value> sums = failed(weights)
-                              ? weights
-                              : buildMatMul(node, {node.input(0)}, {*weights});
+  FailureOr<Value> input =
+      failed(weights) ? weights : readActivations(node, *layout);
+  if (failed(input) || failed(node.track()))
+    return failure();
+  FailureOr<Value> sums = buildMatMul(node, {*input}, {*weights});
   if (failed(sums))
     return failure();
 
@@ -154,7 +205,127 @@ static LogicalResult importMatMulNBits(Node &node) {
   return node.define(b.cast(result, elementTypeOf(node.input(0))));
 }
 
+//===----------------------------------------------------------------------===//
+// GatherBlockQuantized
+//===----------------------------------------------------------------------===//
+
+/// Unpacks the bytes of input `i` along its last axis.
+static FailureOr<Value> unpackLastAxis(Node &node, size_t i, ElementType type) {
+  // A table that a MatMulNBits shares has been reshaped.
+  std::optional<Tensor> bytes = evaluateConstant(node.input(i));
+  if (!bytes || bytes->getRank() == 0)
+    return node.error() << "expected input " << i
+                        << " to be a constant of rank 1 or more";
+  SmallVector<int64_t> shape(bytes->getShape());
+  shape.back() *= 8 / getInfo(type).bits;
+  llvm::Expected<Tensor> codes = unpackElements(type, shape, bytes->data());
+  if (!codes)
+    return node.error() << toString(codes.takeError());
+  return node.builder().constant(*codes);
+}
+
+static LogicalResult importGatherBlockQuantized(Node &node) {
+  node.setDefault("block_size", 128);
+  if (failed(node.checkInputs("aarA")) || failed(readBlockSize(node)))
+    return failure();
+  FailureOr<ElementType> codeType = readCodeType(node);
+  if (failed(codeType))
+    return failure();
+  Type stored = elementTypeOf(node.input(0));
+  if (Type index = elementTypeOf(node.input(1));
+      !index.isSignlessInteger(32) && !index.isSignlessInteger(64))
+    return node.error() << "input 1 cannot be " << index;
+  if (node.input(3) && elementTypeOf(node.input(3)) != stored)
+    return node.error() << "input 3 cannot be " << elementTypeOf(node.input(3));
+
+  GraphBuilder &b = node.builder();
+  Value scales = node.input(2);
+  FailureOr<Value> codes = node.input(0);
+  FailureOr<Value> zeros = node.input(3);
+  if (stored.isInteger(8) && *codeType != ElementType::U8) {
+    codes = unpackLastAxis(node, 0, *codeType);
+    // Rows of zero points that end within a byte then have the wrong length.
+    // Runtimes disagree on where the next row starts.
+    if (succeeded(codes) && node.input(3))
+      zeros = unpackLastAxis(node, 3, *codeType);
+  }
+  if (failed(codes) || failed(zeros))
+    return failure();
+  if (stored.isInteger(8) && !node.input(3)) {
+    if (!countElements(shapeOf(scales)))
+      return node.error() << "expected scales of a known shape, got "
+                          << scales.getType();
+    zeros = b.splat(elementTypeOf(*codes), 1 << (getInfo(*codeType).bits - 1),
+                    shapeOf(scales));
+  }
+
+  node.setDefault("axis", node.intAttr("quantize_axis", 1));
+  FailureOr<Value> table = node.importAs(
+      "DequantizeLinear", {*codes, scales, *zeros}, kBorrowedOpset);
+  if (failed(table) || failed(node.track()))
+    return failure();
+  node.setDefault("axis", node.intAttr("gather_axis", 0));
+  return node.defineOrFail(
+      node.importAs("Gather", {*table, node.input(1)}, kBorrowedOpset));
+}
+
+//===----------------------------------------------------------------------===//
+// MatMulBnb4
+//===----------------------------------------------------------------------===//
+
+/// What the codes stand for, by `quant_type`: FP4, then NF4.
+static constexpr double kBnb4Values[2][16] = {
+    {0, 1.0 / 192, 2.0 / 3, 1, 1.0 / 3, 0.5, 1.0 / 6, 0.25, -0.0, -1.0 / 192,
+     -2.0 / 3, -1, -1.0 / 3, -0.5, -1.0 / 6, -0.25},
+    {-1, -0.6961928010, -0.5250730515, -0.3949174881, -0.2844413817,
+     -0.1847734302, -0.0910500363, 0, 0.0795802996, 0.1609302014, 0.2461123019,
+     0.3379152417, 0.4407098293, 0.5626170039, 0.7229568362, 1}};
+
+/// The weights as floats, `[N, K]`. Blocks run on across the ends of rows.
+static FailureOr<Value> readBnb4Weights(Node &node, const BlockLayout &layout) {
+  int64_t kind = node.intAttr("quant_type", -1);
+  if (kind != 0 && kind != 1)
+    return node.error() << "expected a quant_type of 0 or 1, got " << kind;
+  int64_t count = layout.columns * layout.depth;
+  FailureOr<Tensor> bytes = node.constantInput(1);
+  FailureOr<Tensor> scales = failed(bytes) ? bytes : node.constantInput(2);
+  if (failed(scales) || failed(readRows(node, 1, 1, (count + 1) / 2)) ||
+      failed(readRows(node, 2, 1,
+                      llvm::divideCeilSigned(count, layout.blockSize))))
+    return failure();
+  Tensor weights =
+      Tensor::zeros(scales->getElementType(), {layout.columns, layout.depth});
+  for (int64_t i = 0; i < count; ++i) {
+    // The first code of a byte is in its high bits.
+    int64_t code = bytes->getInt(i / 2) >> (i % 2 ? 0 : 4) & 15;
+    weights.setFloat(i, static_cast<float>(kBnb4Values[kind][code]) *
+                            scales->getFloat(i / layout.blockSize));
+  }
+  return node.builder().constant(weights);
+}
+
+static LogicalResult importMatMulBnb4(Node &node) {
+  node.ignoreAttrs({"training_mode"});
+  if (failed(node.checkInputs("rbr")) ||
+      failed(node.requireIntAttr("transB", 1)))
+    return failure();
+  FailureOr<BlockLayout> layout = BlockLayout::read(node);
+  FailureOr<Value> weights =
+      failed(layout) ? FailureOr<Value>() : readBnb4Weights(node, *layout);
+  if (failed(weights))
+    return failure();
+  weights = node.builder().transpose(*weights, {1, 0});
+  return node.defineOrFail(
+      node.importAs("MatMul", {node.input(0), *weights}, kBorrowedOpset));
+}
+
 void q::addBlockedMatMulRules(RuleTable &rules) {
+  rules["com.microsoft.GatherBlockQuantized"] = {
+      importGatherBlockQuantized,
+      [](Type type) { return type.isInteger(4) || type.isUnsignedInteger(8); },
+      "packed zero points whose rows end within a byte"};
+  rules["com.microsoft.MatMulBnb4"] = {
+      importMatMulBnb4, isReal, "weights that are not constants; transB = 0"};
   rules["com.microsoft.MatMulNBits"] = {importMatMulNBits, isReal,
                                         "packed inputs that are not constants"};
 }

@@ -1,4 +1,5 @@
 qdialect_library(QDialectImport
+  AttentionRules.cpp
   BlockedMatMulRules.cpp
   ContractionRules.cpp
   DataRules.cpp
@@ -7,10 +8,13 @@ qdialect_library(QDialectImport
   FusedRules.cpp
   Functions.cpp
   GraphImporter.cpp
+  GroupQueryRules.cpp
+  Heads.cpp
   Import.cpp
   IntegerCodes.cpp
   IndexRules.cpp
   LayerNormRules.cpp
+  MultiHeadRules.cpp
   Node.cpp
   NodeOrder.cpp
   OperatorFormRules.cpp
@@ -24,6 +28,7 @@ qdialect_library(QDialectImport
   QuarkRules.cpp
   ReductionRules.cpp
   ResizeRules.cpp
+  RotaryRules.cpp
   Rules.cpp
   Schema.cpp
   ShapeRules.cpp

@@ -23,6 +23,10 @@ FailureOr<Value> buildGemmProduct(Node &node, Factor lhs, Factor rhs);
 /// NumPy's product, with its rules for vectors and broadcasts.
 FailureOr<Value> buildMatMul(Node &node, Factor left, Factor right);
 
+/// MatMulInteger's sums, as `f32` and times both scales.
+FailureOr<Value> buildScaledProduct(Node &node, Factor left, Value leftScale,
+                                    Factor right, Value rightScale);
+
 } // namespace mlir::q
 
 #endif // QDIALECT_LIB_IMPORT_CONTRACTIONS_H

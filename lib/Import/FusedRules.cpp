@@ -1,5 +1,7 @@
 //===- FusedRules.cpp - What ONNX Runtime's optimizers fuse ---------------===//
 
+#include "Contractions.h"
+#include "Parameters.h"
 #include "Transformers.h"
 
 using namespace mlir;
@@ -47,7 +49,93 @@ static LogicalResult importQuickGelu(Node &node) {
   });
 }
 
+/// Input `i` of FusedMatMul, whose attributes end with `letter`.
+static Value transposeFactor(Node &node, size_t i, StringRef letter) {
+  bool movesBatch = node.intAttr(("transBatch" + letter).str(), 0);
+  bool swaps = node.intAttr(("trans" + letter).str(), 0);
+  SmallVector<int64_t> order = getOtherAxes({}, rankOf(node.input(i)));
+  if (order.size() < 2)
+    return node.input(i);
+  // With `transBatch`, the rows come before the batch.
+  if (movesBatch)
+    std::rotate(order.begin(), order.begin() + 1, order.end() - 1);
+  if (swaps)
+    std::swap(order.end()[-2], order.back());
+  return node.builder().transpose(node.input(i), order);
+}
+
+static LogicalResult importFusedMatMul(Node &node) {
+  if (failed(node.checkInputs("aa")))
+    return failure();
+  Value left = transposeFactor(node, 0, "A");
+  Value right = transposeFactor(node, 1, "B");
+  FailureOr<Value> sums = failed(node.track())
+                              ? FailureOr<Value>()
+                              : buildMatMul(node, {left}, {right});
+  if (failed(sums))
+    return failure();
+  if (double alpha = node.floatAttr("alpha", 1); alpha != 1)
+    sums = node.builder().elementwise(ElementwiseKind::Mul, *sums, alpha);
+  return defineRoundedTo(node, elementTypeOf(left), *sums);
+}
+
+FailureOr<Value> q::buildScaledProduct(Node &node, Factor left, Value leftScale,
+                                       Factor right, Value rightScale) {
+  GraphBuilder &b = node.builder();
+  FailureOr<Value> sums = node.importAs(
+      "MatMulInteger",
+      {left.values, right.values, left.zeroPoint, right.zeroPoint},
+      kBorrowedOpset);
+  if (failed(sums))
+    return failure();
+  auto widen = [&](Value x) { return Term(node, b.cast(x, b.getF32Type())); };
+  Term reals = widen(*sums);
+  std::array scales = {widen(simplify(node, leftScale)),
+                       widen(simplify(node, rightScale))};
+  if (failed(node.track()) || failed(checkBroadcastsTo(reals, scales)))
+    return failure();
+  return Value(reals * (scales[0] * scales[1]));
+}
+
+/// Adds input `bias`, and rounds to the type of input 2, which is a scale.
+static LogicalResult defineWithBias(Node &node, FailureOr<Value> product,
+                                    size_t bias) {
+  product = applyInput(node, ElementwiseKind::Add, product, bias);
+  if (failed(product))
+    return failure();
+  return defineRoundedTo(node, elementTypeOf(node.input(2)), *product);
+}
+
+static LogicalResult importMatMulIntegerToFloat(Node &node) {
+  if (failed(node.checkInputs("bbrrBBR")))
+    return failure();
+  return defineWithBias(
+      node,
+      buildScaledProduct(node, {node.input(0), node.input(4)}, node.input(2),
+                         {node.input(1), node.input(5)}, node.input(3)),
+      6);
+}
+
+static LogicalResult importDynamicQuantizeMatMul(Node &node) {
+  if (failed(node.checkInputs("fbfBF")) ||
+      failed(node.importAs("DynamicQuantizeLinear", node.input(0),
+                           kBorrowedOpset)) ||
+      failed(node.track()))
+    return failure();
+  ArrayRef<Value> quantized = node.getOutputs();
+  return defineWithBias(
+      node,
+      buildScaledProduct(node, {quantized[0], quantized[2]}, quantized[1],
+                         {node.input(1), node.input(3)}, node.input(2)),
+      4);
+}
+
 void q::addFusedRules(RuleTable &rules) {
+  rules["com.microsoft.DynamicQuantizeMatMul"] = {importDynamicQuantizeMatMul,
+                                                  isFloat32};
+  rules["com.microsoft.FusedMatMul"] = {importFusedMatMul, isFloat};
+  rules["com.microsoft.MatMulIntegerToFloat"] = {importMatMulIntegerToFloat,
+                                                 isByte};
   rules["com.microsoft.BiasGelu"] = {importBiasGelu, isReal};
   rules["com.microsoft.FastGelu"] = {importFastGelu, isReal};
   rules["com.microsoft.Gelu"] = {importMicrosoftGelu, isFloat};

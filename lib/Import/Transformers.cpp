@@ -34,8 +34,10 @@ FailureOr<Value> q::applyInput(Node &node, ElementwiseKind kind,
   if (failed(x) || !node.input(i))
     return x;
   GraphBuilder &b = node.builder();
-  FailureOr<Value> other = node.broadcastTo(
-      b.cast(node.input(i), elementTypeOf(*x)), node.sizesOf(*x));
+  Value operand = b.cast(node.input(i), elementTypeOf(*x));
+  if (failed(node.track()))
+    return failure();
+  FailureOr<Value> other = node.broadcastTo(operand, node.sizesOf(*x));
   if (failed(other))
     return failure();
   return b.elementwise(kind, {*x, *other});

@@ -75,6 +75,8 @@ def runtime(model, feeds):
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
+    # It shares buffers by inferred shapes, which are wrong for the caches of some operators.
+    options.enable_mem_reuse = False
     return onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feeds)
 
 
