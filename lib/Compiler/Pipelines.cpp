@@ -51,6 +51,7 @@ static void addFolding(OpPassManager &functions,
 void q::buildOptimizePipeline(OpPassManager &pm) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   addFolding(functions);
+  functions.addPass(createRecomposePass());
   // Recovering uncovers dequantizes to sink, and sinking brings them to
   // weights.
   functions.addPass(createRecoverIntegersPass());

@@ -6,11 +6,14 @@ qdialect_library(QDialectTransforms
   FoldConstants.cpp
   FoldPads.cpp
   FoldZeroPoints.cpp
+  Formulas.cpp
   FuseBlocks.cpp
   FuseFloat8.cpp
   FuseQuantized.cpp
   OutlineKernels.cpp
   PackTables.cpp
+  Recompose.cpp
+  RecomposeAttention.cpp
   RecoverIntegers.cpp
   ResolveSizes.cpp
   Rewriting.cpp

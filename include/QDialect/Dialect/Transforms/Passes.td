@@ -25,6 +25,16 @@ def FoldPadsPass : Pass<"q-fold-pads", "::mlir::func::FuncOp"> {
   }];
 }
 
+def RecomposePass : Pass<"q-recompose", "::mlir::func::FuncOp"> {
+  let summary = "Finds norms, GELU, rotary embeddings and attention";
+  let description = [{
+    Rounding. Turns the formulas that exporters write for these layers into
+    `q.norm`, `gelu`, `q.rotary` and `q.attention`. Attention takes in the scales
+    of its query and keys, its masks, and the repeats of grouped heads. It stays
+    apart if its scores or weights are quantized, or are read elsewhere.
+  }];
+}
+
 def SinkDequantizePass : Pass<"q-sink-dequantize", "::mlir::func::FuncOp"> {
   let summary = "Moves data as integers rather than as floats";
   let description = [{
