@@ -8,7 +8,7 @@
 
 namespace qrt {
 
-/// Memory that only grows, so that a steady model allocates nothing.
+/// Memory that is reused, so that a steady model allocates nothing.
 class Block {
 public:
   Block() = default;
@@ -30,14 +30,28 @@ public:
     return data;
   }
 
+  /// Like `reserve`, but shrinks after some requests in a row for a small part,
+  /// as a decoder's tokens are after its prompt. Sizes that only vary keep it.
+  char *refit(int64_t bytes) {
+    smallRequests = bytes < capacity / 4 ? smallRequests + 1 : 0;
+    if (smallRequests == kPatience)
+      release();
+    return reserve(bytes);
+  }
+
 private:
+  static constexpr int kPatience = 4;
+
   void release() {
     if (data)
       munmap(data, capacity);
+    data = nullptr;
+    smallRequests = 0;
   }
 
   char *data = nullptr;
   int64_t capacity = 0;
+  int smallRequests = 0;
 };
 
 } // namespace qrt

@@ -44,7 +44,7 @@ void *qrtBeginRun(QrtContext *context, int64_t arenaBytes) {
   // may be asking for host memory too, and keeps its error.
   if (!context->device.isRunning())
     context->status.take();
-  char *arena = context->arena.reserve(arenaBytes);
+  char *arena = context->arena.refit(arenaBytes);
   if (!arena)
     context->status.failForMemory();
   return arena;

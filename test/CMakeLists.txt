@@ -15,4 +15,8 @@ target_compile_definitions(RuntimeTests PRIVATE
 add_dependencies(RuntimeTests MockHip MockOldHip)
 set_target_properties(RuntimeTests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+add_executable(SessionTests Compiler/SessionTests.cpp)
+target_link_libraries(SessionTests PRIVATE QDialectCompiler GTest::gmock GTest::gtest_main)
+set_target_properties(SessionTests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

@@ -19,7 +19,8 @@ if platform.machine() == "x86_64":
 
 folders = [build / "bin", build / "test", llvm / "bin", llvm / "libexec" / "llvm"]
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
-config.environment["PYTHONPATH"] = str(source / "test" / "Inputs")
+modules = [source / "test" / "Inputs", build / "python"]
+config.environment["PYTHONPATH"] = os.pathsep.join(map(str, modules))
 
 # With `--param gpu=CHIP`, `gpu_flags` and %{run-everywhere} use that real GPU.
 config.environment["QDIALECT_TEST_GPU"] = lit_config.params.get("gpu", "")

@@ -80,7 +80,7 @@ def main() -> None:
 
     files = known_files()
     cpp = [file for file in files if file.suffix in (".c", ".cpp", ".h")]
-    python = [file for file in files if file.suffix == ".py" or file.name in LIT_CONFIGS]
+    python = [file for file in files if file.suffix in (".py", ".pyi") or file.name in LIT_CONFIGS]
     typed = [file for file in python if file.parts[0] != "test"]
 
     if args.fix:

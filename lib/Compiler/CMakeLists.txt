@@ -1,4 +1,5 @@
 qdialect_library(QDialectCompiler
+  Cache.cpp
   Emulation.cpp
   Executable.cpp
   GpuEmulator.cpp
@@ -7,6 +8,8 @@ qdialect_library(QDialectCompiler
   Pipelines.cpp
   Registration.cpp
   Report.cpp
+  Resources.cpp
+  Session.cpp
   Signature.cpp
   USES QDialectCodegenAMDGPU QDialectCodegenCPU QDialectCodegenGPU QDialectExport QDialectImport
        QDialectRuntime QDialectToLinalg QDialectToLLVM QDialectToROCDL QDialectTransforms)

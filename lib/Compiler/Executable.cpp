@@ -7,6 +7,7 @@
 #include "QDialect/Support/Error.h"
 #include "QDialect/Support/Marks.h"
 #include "QDialect/Target/Gpu.h"
+#include "Resources.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -51,8 +52,8 @@ static void addLowering(OpPassManager &pm, const CompileOptions &options) {
   buildToLLVMPipeline(pm, lowering);
 }
 
-llvm::Expected<Executable> Executable::compile(Model model,
-                                               const CompileOptions &options) {
+llvm::Expected<Executable> Executable::build(Model model,
+                                             const CompileOptions &options) {
   llvm::Expected<CpuTarget> machine = getMachine(options);
   if (!machine)
     return machine.takeError();
@@ -68,9 +69,8 @@ llvm::Expected<Executable> Executable::compile(Model model,
   if (llvm::Error error =
           loadEntry(std::move(*object), "q_main").moveInto(executable.entry))
     return error;
-  Tensor weights = Tensor::fromAttr(
-      model.getModule()->getAttrOfType<ElementsAttr>(kWeightsAttr));
-  if (llvm::Error error = weights.clone().moveInto(executable.weights))
+  auto weights = model.getModule()->getAttrOfType<ElementsAttr>(kWeightsAttr);
+  if (llvm::Error error = takeContents(weights).moveInto(executable.weights))
     return error;
   bool isGpu = GpuTarget::isGpuName(options.target);
   executable.context.reset(qrtCreateContext(isGpu ? 1 : options.threads));
@@ -83,18 +83,29 @@ llvm::Expected<Executable> Executable::compile(Model model,
   return executable;
 }
 
-llvm::Expected<SmallVector<Tensor>> Executable::run(ArrayRef<Tensor> inputs) {
+llvm::Expected<Executable> Executable::compile(Model model,
+                                               const CompileOptions &options) {
+  llvm::Expected<Executable> executable = build(std::move(model), options);
+  trimHeap();
+  return executable;
+}
+
+llvm::Expected<SmallVector<Tensor>>
+Executable::runAndBorrow(ArrayRef<Tensor> inputs) {
   if (llvm::Error error = signature.checkInputs(inputs))
     return error;
-  // Compiled code may assume that elements are aligned, and writes no input.
-  SmallVector<Tensor> aligned(inputs);
+  // Compiled code may assume that elements are aligned, and writes no input but
+  // a cache.
+  alignedInputs.clear();
   SmallVector<QrtTensor> arguments;
-  for (Tensor &input : aligned) {
+  for (const Tensor &input : inputs) {
     if (!input.isAligned())
-      if (llvm::Error error = input.clone().moveInto(input))
+      if (llvm::Error error =
+              input.clone().moveInto(alignedInputs.emplace_back()))
         return error;
     arguments.push_back(
-        {input.data(), const_cast<int64_t *>(input.getShape().data())});
+        {(input.isAligned() ? input : alignedInputs.back()).data(),
+         const_cast<int64_t *>(input.getShape().data())});
   }
   SmallVector<SmallVector<int64_t>, 1> shapes = llvm::map_to_vector<1>(
       signature.outputs, [](const TensorSpec &output) { return output.shape; });
@@ -106,11 +117,18 @@ llvm::Expected<SmallVector<Tensor>> Executable::run(ArrayRef<Tensor> inputs) {
     return makeError("{0}", message);
 
   SmallVector<Tensor> outputs;
+  outputs.reserve(results.size());
   for (auto [spec, shape, result] :
        llvm::zip_equal(signature.outputs, shapes, results))
-    if (llvm::Error error = Tensor::borrow(spec.type, shape, result.data)
-                                .clone()
-                                .moveInto(outputs.emplace_back()))
-      return error;
+    outputs.push_back(Tensor::borrow(spec.type, shape, result.data));
+  return outputs;
+}
+
+llvm::Expected<SmallVector<Tensor>> Executable::run(ArrayRef<Tensor> inputs) {
+  llvm::Expected<SmallVector<Tensor>> outputs = runAndBorrow(inputs);
+  if (outputs)
+    for (Tensor &output : *outputs)
+      if (llvm::Error error = output.clone().moveInto(output))
+        return error;
   return outputs;
 }

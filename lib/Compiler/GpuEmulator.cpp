@@ -7,6 +7,9 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
+#include <dlfcn.h>
+#include <mutex>
+
 using namespace mlir;
 using namespace mlir::q;
 
@@ -17,10 +20,28 @@ static Function *findInEmulator(const char *name) {
   return reinterpret_cast<Function *>(emulator.getAddressOfSymbol(name));
 }
 
+/// Looks in the `lib` folder of the program, or of the Python module that this
+/// code is in, and else leaves the search to the loader.
+static std::string findEmulator() {
+  constexpr StringLiteral kName = "libQDialectHipEmulator.so";
+  std::string program = llvm::sys::fs::getMainExecutable("", nullptr);
+  Dl_info library = {};
+  dladdr(&emulator, &library);
+  for (StringRef file : {StringRef(program), StringRef(library.dli_fname)}) {
+    for (StringRef prefix : {"..", "../.."}) {
+      SmallString<256> path = llvm::sys::path::parent_path(file);
+      llvm::sys::path::append(path, prefix, "lib", kName);
+      if (llvm::sys::path::is_absolute(path) && llvm::sys::fs::exists(path))
+        return std::string(path);
+    }
+  }
+  return kName.str();
+}
+
 llvm::Error q::useGpuEmulator(QrtContext *context, StringRef chip) {
-  SmallString<256> path(llvm::sys::fs::getMainExecutable("", nullptr));
-  llvm::sys::path::remove_filename(path);
-  llvm::sys::path::append(path, "..", "lib", "libQDialectHipEmulator.so");
+  static std::mutex mutex;
+  std::scoped_lock lock(mutex);
+  std::string path = findEmulator();
   std::string problem = "it has no hipEmulatorSetChip";
   if (!emulator.isValid())
     emulator = llvm::sys::DynamicLibrary::getLibrary(path.c_str(), &problem);

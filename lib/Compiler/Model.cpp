@@ -9,6 +9,7 @@
 #include "QDialect/Import/Import.h"
 #include "QDialect/Support/Error.h"
 #include "QDialect/Support/Files.h"
+#include "Resources.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
@@ -17,21 +18,30 @@
 using namespace mlir;
 using namespace mlir::q;
 
-void q::printWarnings(MLIRContext &context) {
-  context.getDiagEngine().registerHandler([](Diagnostic &diagnostic) {
-    if (diagnostic.getSeverity() != DiagnosticSeverity::Warning)
-      return failure();
-    llvm::WithColor::warning() << describeLocation(diagnostic.getLocation())
-                               << ": " << diagnostic << '\n';
-    return success();
-  });
+static void printWarning(StringRef text) {
+  llvm::WithColor::warning() << text << '\n';
 }
 
-Model::Model() {
+static void handleWarnings(MLIRContext &context, WarningHandler handler) {
+  context.getDiagEngine().registerHandler(
+      [handler = std::move(handler)](Diagnostic &diagnostic) {
+        if (diagnostic.getSeverity() != DiagnosticSeverity::Warning)
+          return failure();
+        handler(describeLocation(diagnostic.getLocation()) + ": " +
+                diagnostic.str());
+        return success();
+      });
+}
+
+void q::printWarnings(MLIRContext &context) {
+  handleWarnings(context, printWarning);
+}
+
+Model::Model(WarningHandler onWarning) {
   DialectRegistry registry;
   registerDialects(registry);
   context = std::make_unique<MLIRContext>(registry);
-  printWarnings(*context);
+  handleWarnings(*context, onWarning ? std::move(onWarning) : printWarning);
 }
 
 /// Goes by the file's name, or else by its first word, as for a pipe.
@@ -53,7 +63,11 @@ llvm::Error Model::parse(std::unique_ptr<llvm::MemoryBuffer> file) {
 
   ErrorCollector errors(context.get(), describeLocation);
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(file), {});
+  // The lexer needs a 0 at the end, which a caller's buffer may lack.
+  sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy(file->getBuffer(),
+                                           file->getBufferIdentifier()),
+      {});
   module = parseSourceFile<ModuleOp>(sources, context.get());
   if (!module)
     return errors.take();
@@ -70,8 +84,13 @@ llvm::Expected<Model> Model::load(StringRef path) {
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
   if (!file)
     return file.takeError();
-  Model model;
-  if (llvm::Error error = model.parse(std::move(*file)))
+  return load(std::move(*file));
+}
+
+llvm::Expected<Model> Model::load(std::unique_ptr<llvm::MemoryBuffer> file,
+                                  WarningHandler onWarning) {
+  Model model(std::move(onWarning));
+  if (llvm::Error error = model.parse(std::move(file)))
     return error;
   if (llvm::Error error =
           Signature::get(model.getMain()).moveInto(model.signature))
@@ -86,8 +105,20 @@ func::FuncOp Model::getMain() const {
 llvm::Error Model::transform(function_ref<void(OpPassManager &)> build) {
   ErrorCollector errors(context.get(), describeLocation);
   PassManager pm(context.get());
+  pm.addInstrumentation(createResourceCollector());
   build(pm);
   return succeeded(pm.run(*module)) ? llvm::Error::success() : errors.take();
+}
+
+llvm::Expected<SmallVector<KeptCache>>
+Model::keepCaches(ArrayRef<CachePair> pairs) {
+  ErrorCollector errors(context.get(), describeLocation);
+  FailureOr<SmallVector<KeptCache>> kept = q::keepCaches(getMain(), pairs);
+  if (failed(kept))
+    return errors.take();
+  if (llvm::Error error = Signature::get(getMain()).moveInto(signature))
+    return error;
+  return std::move(*kept);
 }
 
 llvm::Expected<SmallVector<Tensor>>

@@ -103,6 +103,8 @@ llvm::Expected<std::shared_ptr<llvm::MemoryBuffer>>
 TensorReader::map(StringRef location) {
   if (auto known = files.find(location); known != files.end())
     return known->second;
+  if (path.empty())
+    return makeError("the model was given without the path of its file");
   if (llvm::sys::path::is_absolute(location) ||
       llvm::is_contained(llvm::split(location, '/'), ".."))
     return makeError("expected a relative path without '..'");

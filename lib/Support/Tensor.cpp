@@ -7,11 +7,14 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
+#include <sys/mman.h>
+
 using namespace mlir;
 using namespace mlir::q;
 
 /// Up to here constants are readable in the IR, and CSE merges equal ones.
 static constexpr int64_t kMaxDenseElements = 64;
+static constexpr size_t kMinMappedBytes = size_t{4} << 20;
 
 std::optional<int64_t> q::countElements(ArrayRef<int64_t> shape) {
   // Zeros are skipped, so that the strides of an empty tensor are safe too.
@@ -42,20 +45,35 @@ Tensor::Tensor(ElementType type, ArrayRef<int64_t> shape,
     : type(type), isNarrowFloat(getInfo(type).isNarrowFloat()), shape(shape),
       count(ShapedType::getNumElements(shape)), storage(std::move(data)) {}
 
+/// Returns aligned zeros, or null. Large blocks stay untouched until written.
+static std::shared_ptr<char> allocateZeros(size_t bytes) {
+  // The heap would keep such a block when it is freed, and in small pages.
+  if (bytes >= kMinMappedBytes) {
+    void *pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+      return nullptr;
+    madvise(pages, bytes, MADV_HUGEPAGE);
+    return {static_cast<char *>(pages),
+            [bytes](char *start) { munmap(start, bytes); }};
+  }
+  void *block = std::calloc(bytes + kBufferAlignment, 1);
+  if (!block)
+    return nullptr;
+  return {static_cast<char *>(block) +
+              llvm::offsetToAlignedAddr(block, llvm::Align(kBufferAlignment)),
+          [block](char *) { std::free(block); }};
+}
+
 llvm::Expected<Tensor> Tensor::allocate(ElementType type,
                                         ArrayRef<int64_t> shape) {
   std::optional<int64_t> count = countElements(shape);
-  // calloc, unlike aligned_alloc and memset, leaves large blocks untouched.
-  void *block =
-      count ? std::calloc(*count * getInfo(type).bytes + kBufferAlignment, 1)
-            : nullptr;
-  if (!block)
+  std::shared_ptr<char> zeros =
+      count ? allocateZeros(*count * getInfo(type).bytes) : nullptr;
+  if (!zeros)
     return makeError("not enough memory for a tensor of {0}",
                      describeTensor(type, shape));
-  char *aligned =
-      static_cast<char *>(block) +
-      llvm::offsetToAlignedAddr(block, llvm::Align(kBufferAlignment));
-  return Tensor(type, shape, {aligned, [block](char *) { std::free(block); }});
+  return Tensor(type, shape, std::move(zeros));
 }
 
 Tensor Tensor::borrow(ElementType type, ArrayRef<int64_t> shape,

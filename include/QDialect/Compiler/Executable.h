@@ -32,12 +32,19 @@ public:
 
   const Signature &getSignature() const { return signature; }
   llvm::Expected<SmallVector<Tensor>> run(ArrayRef<Tensor> inputs);
+  /// Like `run`, but copies no output: each lasts until the next run, and may
+  /// be one of the inputs.
+  llvm::Expected<SmallVector<Tensor>> runAndBorrow(ArrayRef<Tensor> inputs);
 
 private:
   Executable() = default;
+  static llvm::Expected<Executable> build(Model model,
+                                          const CompileOptions &options);
 
   Signature signature;
   Tensor weights;
+  /// Copies of the last run's inputs that were not aligned.
+  SmallVector<Tensor, 0> alignedInputs;
   std::shared_ptr<QrtEntry *> entry;
   std::unique_ptr<QrtContext, void (*)(QrtContext *)> context{
       nullptr, qrtDestroyContext};

@@ -11,7 +11,8 @@
 namespace mlir::q {
 
 /// Makes `context` run on the emulator, which is in `../lib` from the running
-/// program. A process emulates one chip at a time.
+/// program, or `../../lib` from the Python module. A process emulates one chip
+/// at a time.
 llvm::Error useGpuEmulator(QrtContext *context, StringRef chip);
 
 /// Over all runs so far. Zeros if the emulator has not been used.

@@ -4,16 +4,22 @@
 #define QDIALECT_COMPILER_MODEL_H
 
 #include "QDialect/Compiler/Signature.h"
+#include "QDialect/Dialect/Transforms/KeepCaches.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace mlir::q {
+
+using WarningHandler = std::function<void(StringRef)>;
 
 /// A module whose `@main` is the model, with the context that it lives in.
 class Model {
 public:
   /// Reads `q` IR or ONNX, each as text or binary.
   static llvm::Expected<Model> load(StringRef path);
+  /// Likewise from memory. Without a handler, warnings are printed.
+  static llvm::Expected<Model> load(std::unique_ptr<llvm::MemoryBuffer> file,
+                                    WarningHandler onWarning = nullptr);
 
   ModuleOp getModule() const { return *module; }
   func::FuncOp getMain() const;
@@ -21,13 +27,15 @@ public:
   /// The locations of the model's nodes as it was read, in order.
   ArrayRef<Location> getNodes() const { return nodes; }
 
-  /// Runs the passes that `build` adds.
+  /// Runs the passes that `build` adds, and frees the constants that they drop.
   llvm::Error transform(function_ref<void(OpPassManager &)> build);
+  /// Does what `--q-keep-caches` does, which changes the signature.
+  llvm::Expected<SmallVector<KeptCache>> keepCaches(ArrayRef<CachePair> pairs);
   /// Runs the evaluator. The results must not outlive the model or the inputs.
   llvm::Expected<SmallVector<Tensor>> evaluate(ArrayRef<Tensor> inputs) const;
 
 private:
-  Model();
+  explicit Model(WarningHandler onWarning);
   llvm::Error parse(std::unique_ptr<llvm::MemoryBuffer> file);
 
   std::unique_ptr<MLIRContext> context;

@@ -10,6 +10,7 @@ qdialect_library(QDialectTransforms
   FuseBlocks.cpp
   FuseFloat8.cpp
   FuseQuantized.cpp
+  KeepCaches.cpp
   OutlineKernels.cpp
   PackTables.cpp
   Recompose.cpp

@@ -136,6 +136,32 @@ def WidenSumsPass : Pass<"q-widen-sums", "::mlir::func::FuncOp"> {
   ];
 }
 
+def KeepCachesPass : Pass<"q-keep-caches", "::mlir::func::FuncOp"> {
+  let summary = "Makes key/value caches buffers that are updated in place";
+  let description = [{
+    Exact. A cache is an input and the output that replaces it in the next run.
+    By default `past_key_values.X` goes with `present.X`, and `past_X` with
+    `present_X`. The output must be one of these:
+
+    - `concat(past, new)`;
+    - `update(pad(past, 0), new, start)`, with padding at the end of that axis;
+    - `update(past, new, start)`.
+
+    The argument gets the attribute `q.cache`. In the first two forms it becomes a
+    buffer of any capacity, with zeros after the entries that are in use. Their
+    number, which all caches share, is a new last argument, `cache_length`, and
+    its next value a new last result. The entries are written by `q.update`, after
+    a check that they fit, and readers see a `q.slice`. The output is the buffer.
+
+    Run it after `--q-optimize`, whose patterns look for the model's own form.
+  }];
+  let options = [
+    ListOption<"inputs", "inputs", "std::string", "The caches' input names">,
+    ListOption<"outputs", "outputs", "std::string", "The output name for each">
+  ];
+  let dependentDialects = ["::mlir::cf::ControlFlowDialect"];
+}
+
 def ChannelsLastPass : Pass<"q-channels-last", "::mlir::func::FuncOp"> {
   let summary = "Runs convolutions and pools with channels as the last axis";
   let description = [{
