@@ -4,10 +4,11 @@ import argparse
 import math
 import sys
 import tempfile
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import gpu, report, timing
+from bench import gpu, language, report, timing
 from bench.check import check
 from bench.code_objects import CHIPS
 from bench.host import describe_cpu
@@ -25,7 +26,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seconds", type=float, default=2.0, help="timed seconds in each process")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2], help="thread counts")
     parser.add_argument("--target", default="host", help="QDialect's target; peers use the host")
-    parser.add_argument("--only", choices=["latency", "gpu-code"], help="run one part")
+    parser.add_argument(
+        "--only", nargs="+", choices=list(PARTS), default=list(PARTS), help="the parts to run"
+    )
     parser.add_argument(
         "--emulate",
         nargs="*",
@@ -40,6 +43,14 @@ def parse_arguments() -> argparse.Namespace:
     return args
 
 
+def describe_setting(target: str) -> str:
+    return f"CPU: {describe_cpu()}. Target: {target}. ONNX Runtime {version('onnxruntime')}."
+
+
+def describe_rounds(args: argparse.Namespace) -> str:
+    return f"Batch 1; median (lowest to highest) over {args.rounds} rounds of {args.seconds:g} s:"
+
+
 def print_latencies(args: argparse.Namespace) -> None:
     engines = timing.engine_commands(args.target)
     peers = [engine for engine in engines if engine != timing.QDIALECT]
@@ -51,14 +62,30 @@ def print_latencies(args: argparse.Namespace) -> None:
         timings = timing.measure(engines, workloads, args.threads, args.rounds, args.seconds)
 
     print(
-        f"CPU: {describe_cpu()}. Target: {args.target}. ONNX Runtime {version('onnxruntime')}.",
+        describe_setting(args.target),
         "Signal-to-noise ratio of the output, against ONNX Runtime's unoptimized run:",
         report.accuracy_table(scores),
-        f"Batch 1; median (lowest to highest) over {args.rounds} rounds of {args.seconds:g} s:",
+        describe_rounds(args),
         report.latency_table(timings, workloads, args.threads, peers),
         report.sign_table(timings, workloads, args.threads),
         sep="\n\n",
     )
+
+
+def print_language_model(name: str, args: argparse.Namespace) -> None:
+    print("Checking the outputs", file=sys.stderr)
+    accuracy = [language.CHECKS[name](threads, args.target) for threads in args.threads]
+    results = language.measure(name, args.threads, args.target, args.rounds, args.seconds)
+    print(
+        describe_setting(args.target),
+        accuracy[0],
+        describe_rounds(args),
+        language.latency_table(results, args.threads),
+        sep="\n\n",
+    )
+    if name == "smollm":
+        print("\nResident memory while decoding, above a process with a trivial model:\n")
+        print(language.memory_table(results, args.threads))
 
 
 def print_gpu_code(args: argparse.Namespace) -> None:
@@ -73,12 +100,19 @@ def print_gpu_code(args: argparse.Namespace) -> None:
         )
 
 
+PARTS = {
+    "latency": print_latencies,
+    "minilm": partial(print_language_model, "minilm"),
+    "smollm": partial(print_language_model, "smollm"),
+    "gpu-code": print_gpu_code,
+}
+
+
 def main() -> None:
     args = parse_arguments()
-    if args.only != "gpu-code":
-        print_latencies(args)
-    if args.only != "latency":
-        print_gpu_code(args)
+    for part in args.only:
+        PARTS[part](args)
+        print()
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.workloads import Workload
-from examples.resnet50.runners import run_onnxruntime, run_qdialect
+from examples.runners import run_onnxruntime, run_qdialect
 
 
 def sqnr_db(expected: NDArray[np.float32], actual: NDArray[np.float32]) -> float:

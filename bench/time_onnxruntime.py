@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from examples.resnet50.runners import open_session
+from examples.runners import open_session
 
 # The first runs grow the arena and fault its pages in.
 WARM_UP_RUNS = 3

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bench.workloads import Workload
-from examples.resnet50.runners import capture, model_arguments
+from examples.runners import capture, model_arguments
 
 QDIALECT = "QDialect"
 LATENCY = re.compile(r"^latency: median ([\d.]+) ms", re.MULTILINE)

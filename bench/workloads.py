@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from examples.resnet50 import model, photos
-from examples.resnet50.runners import Inputs
+from examples.runners import Inputs
 
 # One value rounded the other way spreads through the later layers, so correct runs differ. On this
 # photograph a float64 evaluation and ONNX Runtime's non-saturating integer kernels score 39 to

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from examples.resnet50 import model, photos, runners
+from examples import runners
+from examples.resnet50 import model, photos
 
 
 def load_batch(paths: list[Path]) -> NDArray[np.float32]:

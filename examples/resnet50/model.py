@@ -5,21 +5,18 @@ with cached models need not pay.
 """
 
 import argparse
-import sys
-import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import onnx
 from numpy.typing import NDArray
 
+from examples.cache import cached
 from examples.resnet50 import photos
 
 WEIGHTS = "resnet50.a1_in1k"
 INPUT_NAME = "images"
 ACTIVATIONS = ("u8", "s8")
-CACHE = Path(__file__).resolve().parents[2] / "build" / "models"
 
 
 class CalibrationCrops:
@@ -30,20 +27,6 @@ class CalibrationCrops:
 
     def get_next(self) -> dict[str, NDArray[np.float32]] | None:
         return next(({INPUT_NAME: crop} for crop in self._crops), None)
-
-
-def cached(name: str, write: Callable[[Path], object]) -> Path:
-    """Returns a file in the cache, calling `write` to make it if it is missing."""
-    path = CACHE / name
-    if not path.exists():
-        print(f"Creating {path}", file=sys.stderr)
-        CACHE.mkdir(parents=True, exist_ok=True)
-        # A rename within one file system is atomic, so an interrupted run caches nothing.
-        with tempfile.TemporaryDirectory(dir=CACHE) as folder:
-            draft = Path(folder, name)
-            write(draft)
-            draft.replace(path)
-    return path
 
 
 def export(path: Path) -> None:

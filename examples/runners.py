@@ -7,8 +7,6 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-# NumPy goes first: it loads the environment's libstdc++, whereas ONNX Runtime's wheel would load
-# the system's, which can be too old for the onnx package.
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
