@@ -57,9 +57,12 @@ static bool holdsMLIR(llvm::MemoryBufferRef file) {
               [&](StringRef start) { return text.starts_with(start); }));
 }
 
-llvm::Error Model::parse(std::unique_ptr<llvm::MemoryBuffer> file) {
+llvm::Error Model::parse(std::unique_ptr<llvm::MemoryBuffer> file,
+                         ArrayRef<std::string> shapes) {
   if (!holdsMLIR(*file))
-    return importOnnx(*file, context.get(), &nodes).moveInto(module);
+    return importOnnx(*file, context.get(), &nodes, shapes).moveInto(module);
+  if (!shapes.empty())
+    return makeError("shapes can be fixed in an ONNX model, but not in q IR");
 
   ErrorCollector errors(context.get(), describeLocation);
   llvm::SourceMgr sources;
@@ -80,17 +83,19 @@ llvm::Error Model::parse(std::unique_ptr<llvm::MemoryBuffer> file) {
   return llvm::Error::success();
 }
 
-llvm::Expected<Model> Model::load(StringRef path) {
+llvm::Expected<Model> Model::load(StringRef path,
+                                  ArrayRef<std::string> shapes) {
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
   if (!file)
     return file.takeError();
-  return load(std::move(*file));
+  return load(std::move(*file), /*onWarning=*/nullptr, shapes);
 }
 
 llvm::Expected<Model> Model::load(std::unique_ptr<llvm::MemoryBuffer> file,
-                                  WarningHandler onWarning) {
+                                  WarningHandler onWarning,
+                                  ArrayRef<std::string> shapes) {
   Model model(std::move(onWarning));
-  if (llvm::Error error = model.parse(std::move(file)))
+  if (llvm::Error error = model.parse(std::move(file), shapes))
     return error;
   if (llvm::Error error =
           Signature::get(model.getMain()).moveInto(model.signature))

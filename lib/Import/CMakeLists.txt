@@ -1,9 +1,12 @@
 qdialect_library(QDialectImport
   AttentionRules.cpp
+  Axes.cpp
   BlockedMatMulRules.cpp
+  Broadcasts.cpp
   ContractionRules.cpp
   DataRules.cpp
   FinnRules.cpp
+  FixedShapes.cpp
   Formula.cpp
   FusedRules.cpp
   Functions.cpp
@@ -33,6 +36,7 @@ qdialect_library(QDialectImport
   Schema.cpp
   ShapeRules.cpp
   SharedExponentRules.cpp
+  SliceRules.cpp
   TensorReader.cpp
   Transformers.cpp
   Unsupported.cpp

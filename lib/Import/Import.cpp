@@ -2,6 +2,8 @@
 
 #include "QDialect/Import/Import.h"
 
+#include "Broadcasts.h"
+#include "FixedShapes.h"
 #include "GraphImporter.h"
 #include "QDialect/Import/Schema.h"
 #include "QDialect/Support/Error.h"
@@ -116,7 +118,6 @@ llvm::Error ModelImporter::addInput(const onnx::ValueInfoProto &input) {
     nameAxis(argument, static_cast<int64_t>(axis), name);
   }
   argumentAttrs.push_back(attrs.getDictionary(b.getContext()));
-  contents.visit(argument);
   return scope.define(input.name(), argument);
 }
 
@@ -156,15 +157,19 @@ llvm::Error ModelImporter::run() {
     return error;
   if (llvm::Error error = addOutputs())
     return error;
+  contents.replaceChains();
+  dropImpossibleStretches(function, b, sizes);
   eraseUnusedOps(function);
   return llvm::Error::success();
 }
 
 llvm::Expected<OwningOpRef<ModuleOp>>
 q::importOnnx(llvm::MemoryBufferRef file, MLIRContext *context,
-              SmallVectorImpl<Location> *nodes) {
+              SmallVectorImpl<Location> *nodes, ArrayRef<std::string> shapes) {
   onnx::ModelProto model;
   if (llvm::Error error = parseModel(file.getBuffer(), model))
+    return error;
+  if (llvm::Error error = fixShapes(*model.mutable_graph(), shapes))
     return error;
   llvm::Expected<int> opset = findOpset(model);
   if (!opset)

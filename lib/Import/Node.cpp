@@ -2,9 +2,10 @@
 
 #include "Node.h"
 
-#include "PartialEvaluator.h"
+#include "GraphImporter.h"
 #include "QDialect/Dialect/IR/Nodes.h"
 #include "QDialect/Import/Schema.h"
+#include "QDialect/Support/SizeAlgebra.h"
 #include "TensorReader.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -81,18 +82,31 @@ FailureOr<Tensor> Node::constantInput(size_t i) const {
 }
 
 FailureOr<SmallVector<Size>> Node::sizesInput(size_t i) const {
-  std::optional<SmallVector<Size>> sizes = graph.contents.getElements(input(i));
-  if (!sizes || graph.contents.dependsOnInputValues(input(i)))
-    return reportUnknownInput(i);
-  return *sizes;
+  if (std::optional<SmallVector<Size>> sizes = readSizes(input(i)))
+    return *sizes;
+  return error() << "expected input '" << proto.input(static_cast<int>(i))
+                 << "' to be a short list of integers of a known length, got "
+                 << input(i).getType();
 }
 
-FailureOr<SmallVector<Size>> Node::runTimeSizesInput(size_t i) const {
-  if (auto sizes = graph.contents.getElements(input(i)))
-    return *sizes;
-  return error() << "input '" << proto.input(static_cast<int>(i))
-                 << "' must follow from constants, sizes and small integer "
-                    "inputs of the model";
+std::optional<SmallVector<Size>> Node::readSizes(Value tensor) const {
+  if (failed(graph.importer.trackNewOps()))
+    return std::nullopt;
+  return graph.contents.readElements(tensor);
+}
+
+LogicalResult Node::requireShape(ArrayRef<Size> shape) const {
+  using enum ShapeRules::Requirement::Relation;
+  bool mayOverflow = llvm::any_of(
+      shape, [&](Size size) { return dependsOnElements(builder(), size); });
+  Size count = 1;
+  for (Size size : mayOverflow ? shape : ArrayRef<Size>()) {
+    if (failed(requireSize(size, AtLeast, 0, "a size")) ||
+        failed(requireSize(size, AtMost, kMaxElements / count, "a size")))
+      return failure();
+    count = count * max(size, 1);
+  }
+  return success();
 }
 
 LogicalResult Node::requireSize(Size actual,
@@ -240,7 +254,7 @@ LogicalResult Node::checkAttrsWereRead() const {
 }
 
 //===----------------------------------------------------------------------===//
-// Axes and broadcasts
+// Axes
 //===----------------------------------------------------------------------===//
 
 FailureOr<SmallVector<int64_t>> Node::normalizeAxes(ArrayRef<int64_t> axes,
@@ -255,64 +269,6 @@ FailureOr<SmallVector<int64_t>> Node::normalizeAxes(ArrayRef<int64_t> axes,
     normal.push_back(axis);
   }
   return normal;
-}
-
-FailureOr<SmallVector<Size>>
-Node::broadcastShapes(ArrayRef<SmallVector<Size>> shapes) const {
-  SmallVector<Size> common;
-  for (ArrayRef<Size> shape : shapes) {
-    if (shape.size() > common.size())
-      common.insert(common.begin(), shape.size() - common.size(), Size(1));
-    for (auto [size, other] :
-         llvm::zip(llvm::reverse(common), llvm::reverse(shape))) {
-      if (other == 1 || other == size)
-        continue;
-      if (size != 1 && size.getConstant() && other.getConstant())
-        return error() << "cannot broadcast sizes " << *size.getConstant()
-                       << " and " << *other.getConstant() << " together";
-      if (size == 1 || other.getConstant())
-        size = other;
-    }
-  }
-  return common;
-}
-
-FailureOr<Value> Node::broadcastTo(Value tensor, ArrayRef<Size> shape) const {
-  int64_t added = std::ssize(shape) - rankOf(tensor);
-  if (added < 0)
-    return error() << "cannot broadcast " << tensor.getType() << " to rank "
-                   << shape.size();
-  SmallVector<Size> keptSizes;
-  SmallVector<int64_t> keptAxes;
-  bool repeats = added > 0;
-  for (auto [i, size] : llvm::enumerate(sizesOf(tensor))) {
-    int64_t axis = added + static_cast<int64_t>(i);
-    if (size == 1) {
-      repeats |= shape[axis] != 1;
-      continue;
-    }
-    if (size.getConstant() && shape[axis].getConstant() && size != shape[axis])
-      return error() << "cannot broadcast size " << size.getOr(0) << " of "
-                     << tensor.getType() << " to " << shape[axis].getOr(0);
-    keptSizes.push_back(size);
-    keptAxes.push_back(axis);
-  }
-  if (!repeats)
-    return tensor;
-  if (std::ssize(keptAxes) < rankOf(tensor))
-    tensor = builder().reshape(tensor, keptSizes);
-  return builder().broadcast(tensor, keptAxes, shape);
-}
-
-FailureOr<SmallVector<Value>>
-Node::broadcastTogether(ValueRange tensors) const {
-  FailureOr<SmallVector<Size>> shape = broadcastShapes(llvm::map_to_vector(
-      tensors, [&](Value tensor) { return sizesOf(tensor); }));
-  if (failed(shape))
-    return failure();
-  // Each tensor suits the common shape, so this cannot fail.
-  return llvm::to_vector_of<Value>(llvm::map_range(
-      tensors, [&](Value tensor) { return *broadcastTo(tensor, *shape); }));
 }
 
 //===----------------------------------------------------------------------===//

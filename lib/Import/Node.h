@@ -61,11 +61,16 @@ public:
   LogicalResult checkInputs(StringRef letters) const;
   /// The contents of an input, which must be known now.
   FailureOr<Tensor> constantInput(size_t i) const;
-  /// Likewise for an input that may depend on the sizes of other tensors.
+  /// The elements of a small integer input. Those that are known only at run
+  /// time may be any numbers at all.
   FailureOr<SmallVector<Size>> sizesInput(size_t i) const;
-  /// Likewise for one that may also depend on the values of the model's inputs,
-  /// so that its entries may be any numbers at all.
-  FailureOr<SmallVector<Size>> runTimeSizesInput(size_t i) const;
+  FailureOr<SmallVector<Size>> runTimeSizesInput(size_t i) const {
+    return sizesInput(i);
+  }
+  /// Likewise for a tensor that the rule has built.
+  std::optional<SmallVector<Size>> readSizes(Value tensor) const;
+  /// Requires such numbers to be the sizes of a tensor that could exist.
+  LogicalResult requireShape(ArrayRef<Size> shape) const;
   /// Fails now if the sizes are known not to be so related, and else at run
   /// time.
   LogicalResult requireSize(Size actual,
@@ -106,7 +111,7 @@ public:
   /// Resolves negative axes, and refuses repeats and those out of range.
   FailureOr<SmallVector<int64_t>> normalizeAxes(ArrayRef<int64_t> axes,
                                                 int64_t rank) const;
-  /// The shape that NumPy's rule gives. Unknown sizes are taken not to be 1.
+  /// The shape that NumPy's rule gives.
   FailureOr<SmallVector<Size>>
   broadcastShapes(ArrayRef<SmallVector<Size>> shapes) const;
   FailureOr<Value> broadcastTo(Value tensor, ArrayRef<Size> shape) const;

@@ -1,42 +1,11 @@
 //===- PadRules.cpp - Pad -------------------------------------------------===//
 
-#include "Node.h"
+#include "Axes.h"
 
 using namespace mlir;
 using namespace mlir::q;
 
 using Requirement = ShapeRules::Requirement;
-
-/// The axes that `pads` is about, none of them negative.
-static FailureOr<SmallVector<Size>> readPaddedAxes(Node &node, int64_t rank) {
-  if (!node.input(3))
-    return llvm::to_vector_of<Size>(llvm::seq(rank));
-  if (node.lookUpConstant(node.input(3))) {
-    FailureOr<SmallVector<int64_t>> axes = node.axesInputOrAttr(3, rank);
-    if (failed(axes))
-      return failure();
-    return llvm::to_vector_of<Size>(*axes);
-  }
-
-  FailureOr<SmallVector<Size>> axes = node.runTimeSizesInput(3);
-  if (failed(axes))
-    return failure();
-  Size repeats = 0;
-  for (auto [i, axis] : llvm::enumerate(*axes)) {
-    if (failed(
-            node.requireSize(axis, Requirement::AtLeast, -rank, "an axis")) ||
-        failed(
-            node.requireSize(axis, Requirement::AtMost, rank - 1, "an axis")))
-      return failure();
-    axis = ifNegative(axis, axis + rank, axis);
-    for (Size earlier : ArrayRef(*axes).take_front(i))
-      repeats = repeats + ifEqual(axis, earlier, 1, 0);
-  }
-  if (failed(node.requireSize(repeats, Requirement::Equal, 0,
-                              "the number of repeated axes")))
-    return failure();
-  return axes;
-}
 
 static FailureOr<Value> readFill(Node &node) {
   if (node.input(2))
@@ -58,9 +27,11 @@ static LogicalResult importPad(Node &node) {
   Value input = node.input(0);
   int64_t rank = rankOf(input);
   FailureOr<SmallVector<Size>> pads =
-      node.input(1) ? node.runTimeSizesInput(1)
+      node.input(1) ? node.sizesInput(1)
                     : llvm::to_vector_of<Size>(node.intsAttr("pads"));
-  FailureOr<SmallVector<Size>> axes = readPaddedAxes(node, rank);
+  FailureOr<SmallVector<Size>> axes =
+      node.input(3) ? readAxes(node, 3, rank)
+                    : llvm::to_vector_of<Size>(llvm::seq(rank));
   FailureOr<Value> value = readFill(node);
   if (failed(pads) || failed(value) || failed(axes))
     return failure();

@@ -4,6 +4,7 @@
 #define QDIALECT_LIB_IMPORT_PARTIALEVALUATOR_H
 
 #include "QDialect/Dialect/IR/Builder.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace mlir::q {
 
@@ -19,26 +20,31 @@ public:
   /// Records what can be known of the result. Producers must be visited first.
   void visit(ShapedOpInterface op);
 
-  /// Follows the values of a small integer input of the model too.
-  void visit(BlockArgument input);
-  bool dependsOnInputValues(Value value) const {
-    return fromInputs.contains(value);
-  }
-
   std::optional<Tensor> getConstant(Value value) const;
-  /// The elements of an integer tensor, in row-major order.
+  /// The elements of an integer or boolean tensor, in row-major order, if they
+  /// follow from constants and sizes.
   std::optional<SmallVector<Size>> getElements(Value value) const;
+  /// Likewise for any small such tensor. What cannot be followed further back
+  /// is read when the model runs.
+  std::optional<SmallVector<Size>> readElements(Value value, int depth = 0);
+
+  /// Replaces the chains that were followed by their outcomes.
+  void replaceChains();
 
 private:
+  using Lookup = function_ref<std::optional<SmallVector<Size>>(Value)>;
+
   std::optional<Tensor> evaluateConstant(Operation *op) const;
-  std::optional<SmallVector<Size>> evaluateElements(Operation *op) const;
-  std::optional<SmallVector<Size>> evaluateMovement(Operation *op) const;
+  std::optional<SmallVector<Size>> evaluateElements(Operation *op,
+                                                    Lookup lookUp) const;
+  std::optional<SmallVector<Size>> evaluateMovement(Operation *op,
+                                                    Lookup lookUp) const;
   std::optional<SmallVector<Size>> evaluateScaledSizes(Value reals) const;
 
   GraphBuilder &builder;
   DenseMap<Value, Tensor> constants;
-  DenseMap<Value, SmallVector<Size>> elements;
-  DenseSet<Value> fromInputs;
+  llvm::MapVector<Value, SmallVector<Size>> elements;
+  DenseMap<Value, SmallVector<Size>> readings;
 };
 
 } // namespace mlir::q

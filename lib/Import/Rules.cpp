@@ -22,28 +22,15 @@ bool q::isByte(Type type) { return type.isInteger(8); }
 const RuleTable &q::getRules() {
   static const RuleTable rules = [] {
     RuleTable table;
-    for (auto add : {addBlockedMatMulRules,
-                     addContractionRules,
-                     addDataRules,
-                     addFinnRules,
-                     addFusedRules,
-                     addAttentionRules,
-                     addGroupQueryRules,
-                     addMultiHeadRules,
-                     addRotaryRules,
-                     addLayerNormRules,
-                     addIndexRules,
-                     addOperatorFormRules,
-                     addPadRules,
-                     addPointwiseRules,
-                     addQonnxRules,
-                     addQuantizationRules,
-                     addQuarkRules,
-                     addReductionRules,
-                     addResizeRules,
-                     addShapeRules,
-                     addSharedExponentRules,
-                     addWrappedOperatorRules})
+    for (auto add :
+         {addBlockedMatMulRules, addContractionRules,    addDataRules,
+          addFinnRules,          addFusedRules,          addAttentionRules,
+          addGroupQueryRules,    addMultiHeadRules,      addRotaryRules,
+          addLayerNormRules,     addIndexRules,          addOperatorFormRules,
+          addPadRules,           addPointwiseRules,      addQonnxRules,
+          addQuantizationRules,  addQuarkRules,          addReductionRules,
+          addResizeRules,        addShapeRules,          addSharedExponentRules,
+          addSliceRules,         addWrappedOperatorRules})
       add(table);
     addBodyRules(table);
     return table;

@@ -95,6 +95,7 @@ void addResizeRules(RuleTable &rules);
 void addRotaryRules(RuleTable &rules);
 void addShapeRules(RuleTable &rules);
 void addSharedExponentRules(RuleTable &rules);
+void addSliceRules(RuleTable &rules);
 void addWrappedOperatorRules(RuleTable &rules);
 
 /// For the operators that have a function body and no rule yet.

@@ -1,9 +1,13 @@
 //===- ShapeRules.cpp - Operators that read or change only shapes ---------===//
 
-#include "Node.h"
+#include "Axes.h"
+#include "Broadcasts.h"
+#include "QDialect/Support/SizeAlgebra.h"
 
 using namespace mlir;
 using namespace mlir::q;
+
+using enum ShapeRules::Requirement::Relation;
 
 static LogicalResult importShape(Node &node) {
   SmallVector<Size> all = node.sizesOf(node.input(0));
@@ -20,65 +24,71 @@ static LogicalResult importShape(Node &node) {
   if (!ShapedType::isDynamicShape(known))
     return node.define(
         b.constant(Tensor::fromInts(ElementType::I64, count, known)));
-  auto sizes =
-      llvm::map_to_vector(ArrayRef(all).slice(start, count),
-                          [&](Size size) { return size.materialize(b); });
+  SmallVector<Value> sizes;
+  for (Size size : ArrayRef(all).slice(start, count)) {
+    // What the model computes from a size can rely on this.
+    if (failed(node.requireSize(size, AtLeast, 0, "the input's size")))
+      return failure();
+    sizes.push_back(size.materialize(b));
+  }
   return node.define(b.build<FromSizesOp>(b.getI64Type(), sizes));
 }
 
-/// The size that gives `others` as many elements as `source`. Unknown sizes
-/// that both have cancel, which often leaves a static result.
-static FailureOr<Size> inferMissingSize(Node &node, SmallVector<Size> source,
-                                        SmallVector<Size> others) {
-  llvm::erase_if(others, [&](Size size) {
-    auto *twin = llvm::find(source, size);
-    if (size.getConstant() || twin == source.end())
-      return false;
-    source.erase(twin);
-    return true;
-  });
-  Size divisor = product(others);
-  if (divisor.getOr(1) <= 0)
-    return node.error() << "cannot infer a size beside sizes whose product is "
-                        << *divisor.getConstant();
-
-  // Dividing the known factors first keeps `n * 8 / 8` the same size as `n`.
-  auto *unknown =
-      llvm::partition(source, [](Size s) { return s.getConstant(); });
-  Size known = product(ArrayRef(source.begin(), unknown));
-  if (divisor.getConstant() && known % divisor == 0)
-    return product(ArrayRef(unknown, source.end())) * (known / divisor);
-  return product(source) / max(divisor, 1);
+/// The size that gives `others` as many elements as `source`. Factors that both
+/// have cancel, which often leaves a static result.
+static Size inferMissingSize(GraphBuilder &b, ArrayRef<Size> source,
+                             ArrayRef<Size> others) {
+  Size count = product(source);
+  Size divisor = 1;
+  for (Size size : others) {
+    if (std::optional<Size> quotient = cancelFactor(b, count, size))
+      count = *quotient;
+    else
+      divisor = divisor * size;
+  }
+  return count / max(divisor, 1);
 }
 
 static LogicalResult importReshape(Node &node) {
+  GraphBuilder &b = node.builder();
   SmallVector<Size> source = node.sizesOf(node.input(0));
   FailureOr<SmallVector<Size>> shape = node.sizesInput(1);
   if (failed(shape))
     return failure();
 
   bool zeroCopies = !node.intAttr("allowzero", 0);
-  Size *missing = nullptr;
-  SmallVector<Size> others;
+  bool statesMissing = llvm::is_contained(*shape, -1);
+  // For each axis, -1 if its size is the missing one, and else 0.
+  SmallVector<Size> marks;
+  Size missing = 0;
   for (auto [axis, size] : llvm::enumerate(*shape)) {
-    if (size == -1 && !missing) {
-      missing = &size;
-      continue;
-    }
-    if (size == 0 && zeroCopies && axis < source.size())
-      size = source[axis];
-    else if (size.getOr(1) < (zeroCopies ? 1 : 0))
+    // A size that comes from another tensor's stands for itself, even if 0.
+    bool mayCopy = size.getConstant() || dependsOnElements(b, size);
+    bool canCopy = zeroCopies && axis < source.size();
+    if (size.getOr(1) < (missing == 1 ? 0 : -1) ||
+        (size == 0 && zeroCopies && !canCopy))
       return node.error() << "invalid size " << *size.getConstant()
                           << " for axis " << axis;
-    others.push_back(size);
-  }
-  if (missing) {
-    FailureOr<Size> size = inferMissingSize(node, source, others);
-    if (failed(size))
+    marks.push_back(mayCopy || !statesMissing ? min(size, 0) : 0);
+    if (failed(node.requireSize(marks.back(), AtLeast, -1, "a size")))
       return failure();
-    *missing = *size;
+    missing = missing - marks.back();
+    if (mayCopy && canCopy)
+      size = ifEqual(size, 0, source[axis], size);
+    size = ifNegative(marks.back(), 1, size);
   }
-  return node.define(node.builder().reshape(node.input(0), *shape));
+  if (failed(node.requireSize(missing, AtMost, 1, "the number of -1s")) ||
+      failed(node.requireShape(*shape)))
+    return failure();
+  if (statesMissing && llvm::is_contained(*shape, 0))
+    return node.error()
+           << "cannot infer a size beside sizes whose product is 0";
+
+  Size inferred = missing == 0 ? 0 : inferMissingSize(b, source, *shape);
+  for (auto [size, mark] : llvm::zip_equal(*shape, marks))
+    size = ifNegative(mark, inferred, size);
+  return node.define(*shape == source ? node.input(0)
+                                      : b.reshape(node.input(0), *shape));
 }
 
 static LogicalResult importFlatten(Node &node) {
@@ -94,46 +104,82 @@ static LogicalResult importFlatten(Node &node) {
                       product(ArrayRef(shape).drop_front(*axis))}));
 }
 
+/// For each axis below `rank`, its position among those that `axes` lacks, or
+/// else -1.
+static SmallVector<Size> numberOtherAxes(ArrayRef<Size> axes, int64_t rank) {
+  return llvm::map_to_vector(llvm::seq(rank), [&](int64_t axis) {
+    Size position = axis;
+    for (Size given : axes)
+      position = position - ifNegative(given - axis, 1, 0);
+    for (Size given : axes)
+      position = ifEqual(given, axis, -1, position);
+    return position;
+  });
+}
+
 static LogicalResult importSqueeze(Node &node) {
   SmallVector<Size> shape = node.sizesOf(node.input(0));
-  FailureOr<SmallVector<int64_t>> axes =
-      node.axesInputOrAttr(1, std::ssize(shape));
+  int64_t rank = std::ssize(shape);
+  FailureOr<SmallVector<Size>> axes = readAxes(node, 1, rank);
   if (failed(axes))
     return failure();
+  if (axes->empty()) {
+    for (auto [axis, size] : llvm::enumerate(shape)) {
+      if (!size.getConstant() && !isKnownAtMost(node.builder(), 2, size))
+        return node.error() << "expected axes, since axis " << axis
+                            << " may or may not have size 1";
+      if (size == 1)
+        axes->push_back(static_cast<int64_t>(axis));
+    }
+  }
 
-  SmallVector<Size> kept;
-  for (auto [axis, size] : llvm::enumerate(shape)) {
-    if (axes->empty() && !size.getConstant())
-      return node.error() << "expected axes, since axis " << axis
-                          << " may or may not have size 1";
-    if (axes->empty() ? size != 1 : !llvm::is_contained(*axes, axis))
-      kept.push_back(size);
-    else if (size.getOr(1) != 1)
+  SmallVector<Size> kept(rank - axes->size(), 1);
+  for (auto [axis, size, position] :
+       llvm::enumerate(shape, numberOtherAxes(*axes, rank))) {
+    Size dropped = ifNegative(position, size, 1);
+    if (dropped.getOr(1) != 1)
       return node.error() << "expected axis " << axis << " to have size 1, got "
                           << *size.getConstant();
+    if (failed(node.requireSize(dropped, Equal, 1, "a size that is squeezed")))
+      return failure();
+    for (int64_t i : llvm::seq(std::ssize(kept)))
+      kept[i] = ifEqual(position, i, size, kept[i]);
   }
   return node.define(node.builder().reshape(node.input(0), kept));
 }
 
 static LogicalResult importUnsqueeze(Node &node) {
-  SmallVector<Size> shape = node.sizesOf(node.input(0));
-  FailureOr<SmallVector<int64_t>> axes = node.intsInputOrAttr(1, "axes");
-  if (succeeded(axes))
-    axes = node.normalizeAxes(*axes, std::ssize(shape) + std::ssize(*axes));
+  SmallVector<Size> source = node.sizesOf(node.input(0));
+  FailureOr<SmallVector<Size>> axes =
+      node.input(1) ? node.sizesInput(1)
+                    : llvm::to_vector_of<Size>(node.intsAttr("axes"));
   if (failed(axes))
     return failure();
-  llvm::sort(*axes);
-  for (int64_t axis : *axes)
-    shape.insert(shape.begin() + axis, 1);
+  int64_t rank = std::ssize(source) + std::ssize(*axes);
+  if (axes = readAxes(node, 1, rank); failed(axes))
+    return failure();
+
+  SmallVector<Size> shape;
+  for (Size position : numberOtherAxes(*axes, rank)) {
+    Size &size = shape.emplace_back(1);
+    for (int64_t i : llvm::seq(std::ssize(source)))
+      size = ifEqual(position, i, source[i], size);
+  }
   return node.define(node.builder().reshape(node.input(0), shape));
 }
 
 static LogicalResult importExpand(Node &node) {
-  FailureOr<SmallVector<Size>> shape = node.sizesInput(1);
-  if (succeeded(shape))
-    shape = node.broadcastShapes({node.sizesOf(node.input(0)), *shape});
-  if (failed(shape))
+  FailureOr<SmallVector<Size>> wanted = node.sizesInput(1);
+  if (failed(wanted))
     return failure();
+  FailureOr<SmallVector<Size>> shape =
+      node.broadcastShapes({node.sizesOf(node.input(0)), *wanted});
+  if (failed(shape) || failed(node.requireShape(*shape)))
+    return failure();
+  for (auto [size, target] :
+       llvm::zip(llvm::reverse(*wanted), llvm::reverse(*shape)))
+    if (failed(requireStretches(node, size, target)))
+      return failure();
   // A broadcast even of equal shapes states, and so checks, the unknown sizes.
   Value result = *node.broadcastTo(node.input(0), *shape);
   if (result == node.input(0) && node.sizesOf(result) != *shape)

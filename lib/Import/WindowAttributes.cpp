@@ -55,7 +55,8 @@ WindowAttributes::read(Node &node, Value input, ArrayRef<int64_t> windowShape) {
     low[i + 2] = (total + (mode == "SAME_LOWER" ? 1 : 0)) / 2;
     high[i + 2] = total - low[i + 2];
   }
-  if (!llvm::all_of(high, [](Size size) { return size.getConstant(); })) {
+  if (!llvm::all_of(llvm::concat<Size>(low, high),
+                    [](Size size) { return size.getConstant(); })) {
     window.dynamicLow = low;
     window.dynamicHigh = high;
     return window;

@@ -6,6 +6,9 @@ qdialect_library(QDialectSupport
   NarrowFloatCode.cpp
   Npy.cpp
   Packing.cpp
+  Polynomial.cpp
   Size.cpp
+  SizeAlgebra.cpp
+  SizeAnalysis.cpp
   Tensor.cpp
   Values.cpp)

@@ -2,6 +2,7 @@
 
 #include "QDialect/Support/Size.h"
 
+#include "QDialect/Support/SizeAlgebra.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -24,11 +25,21 @@ OpFoldResult Size::getFoldResult(Builder &b) const {
   return value ? OpFoldResult(value) : b.getIndexAttr(constant);
 }
 
+static SizeOperator getOperator(arith::AddIOp) { return SizeOperator::Add; }
+static SizeOperator getOperator(arith::SubIOp) { return SizeOperator::Sub; }
+static SizeOperator getOperator(arith::MulIOp) { return SizeOperator::Mul; }
+static SizeOperator getOperator(arith::DivUIOp) { return SizeOperator::Div; }
+static SizeOperator getOperator(arith::RemUIOp) { return SizeOperator::Rem; }
+static SizeOperator getOperator(arith::MinSIOp) { return SizeOperator::Min; }
+static SizeOperator getOperator(arith::MaxSIOp) { return SizeOperator::Max; }
+
 template <typename OpTy, typename Fold>
 Size Size::combine(Size a, Size b, Fold fold) {
   ImplicitLocOpBuilder *builder = a.builder ? a.builder : b.builder;
   if (!builder)
     return static_cast<int64_t>(fold(a.constant, b.constant));
+  if (auto simple = simplifySize(*builder, getOperator(OpTy()), {a, b}))
+    return *simple;
   Value lhs = a.materialize(*builder);
   Value rhs = b.materialize(*builder);
   return {*builder, builder->create<OpTy>(lhs, rhs).getResult()};
@@ -84,6 +95,9 @@ Size ifNegative(Size condition, Size a, Size b) {
   if (!condition.value)
     return condition.constant < 0 ? a : b;
   ImplicitLocOpBuilder &builder = *condition.builder;
+  if (auto simple =
+          simplifySize(builder, SizeOperator::IfNegative, {condition, a, b}))
+    return *simple;
   Value isNegative = builder.create<arith::CmpIOp>(
       arith::CmpIPredicate::slt, condition.value, Size(0).materialize(builder));
   Value onTrue = a.materialize(builder);
@@ -147,6 +161,9 @@ Size evaluate(AffineExpr expr, ArrayRef<Size> operands) {
   case AffineExprKind::Mod:
     return a % b;
   case AffineExprKind::FloorDiv:
+    if (Builder builder(expr.getContext());
+        b.getConstant() && dividesDownward(a.getFoldResult(builder)))
+      return a / b;
     // MLIR simplifies `(8 - x) floordiv 2` to `-x floordiv 2 + 4`.
     return ifNegative(a, 0 - ceilDiv(0 - a, b), a / b);
   case AffineExprKind::CeilDiv:

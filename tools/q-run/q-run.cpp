@@ -35,6 +35,9 @@ struct Options {
   cl::list<std::string> inputShapes{"input-shape",
                                     cl::desc("The shape of a random input"),
                                     cl::value_desc("[name=]1x3x224x224"), own};
+  cl::list<std::string> shapes{
+      "shape", cl::desc("Fix an input's shape, or a named dimension's size"),
+      cl::value_desc("name=1x3x224x224"), own};
   cl::opt<std::string> outputDir{"output-dir",
                                  cl::desc("Write output_N files here"),
                                  cl::value_desc("folder"), own};
@@ -164,7 +167,7 @@ static llvm::Error run(const Options &options) {
   if (options.counters &&
       !(options.emulate && GpuTarget::isGpuName(options.target)))
     return makeError("--counters needs a GPU as the target, and --emulate");
-  llvm::Expected<Model> model = Model::load(options.model);
+  llvm::Expected<Model> model = Model::load(options.model, options.shapes);
   if (!model)
     return model.takeError();
   Outputs inputs =

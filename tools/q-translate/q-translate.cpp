@@ -60,6 +60,9 @@ struct Options {
                      "Print the ONNX operators that can be imported"),
           clEnumValN(Action::DescribeOperators, "describe-operators",
                      "Print them with their types, as Markdown"))};
+  cl::list<std::string> shapes{
+      "shape", cl::desc("Fix an input's shape, or a named dimension's size"),
+      cl::value_desc("name=1x3x224x224"), cl::cat(category)};
   cl::opt<bool> emitBytecode{
       "emit-bytecode", cl::desc("Write MLIR as bytecode"), cl::cat(category)};
   cl::opt<int> opset{
@@ -78,12 +81,14 @@ struct Options {
 };
 } // namespace
 
-static llvm::Error importModel(llvm::MemoryBufferRef file, bool emitBytecode,
-                               MLIRContext &context, raw_ostream &os) {
-  llvm::Expected<OwningOpRef<ModuleOp>> module = importOnnx(file, &context);
+static llvm::Error importModel(llvm::MemoryBufferRef file,
+                               const Options &options, MLIRContext &context,
+                               raw_ostream &os) {
+  llvm::Expected<OwningOpRef<ModuleOp>> module =
+      importOnnx(file, &context, /*nodes=*/nullptr, options.shapes);
   if (!module)
     return module.takeError();
-  if (!emitBytecode)
+  if (!options.emitBytecode)
     (*module)->print(os); // Unlike `<<`, this prints the resources too.
   else if (failed(writeBytecodeToFile(**module, os)))
     return makeError("cannot write bytecode");
@@ -91,7 +96,7 @@ static llvm::Error importModel(llvm::MemoryBufferRef file, bool emitBytecode,
 }
 
 static llvm::Error exportModel(const Options &options, raw_ostream &os) {
-  llvm::Expected<Model> model = Model::load(options.input);
+  llvm::Expected<Model> model = Model::load(options.input, options.shapes);
   if (!model)
     return model.takeError();
   if (llvm::Error error = model->transform([&](OpPassManager &pm) {
@@ -156,7 +161,7 @@ static llvm::Error translate(const Options &options, raw_ostream &os) {
   if (!file)
     return file.takeError();
   if (options.action == Action::ImportOnnx)
-    return importModel(**file, options.emitBytecode, context, os);
+    return importModel(**file, options, context, os);
   return exportCompiled(std::move(*file), options.action, context, os);
 }
 

@@ -15,11 +15,14 @@ using WarningHandler = std::function<void(StringRef)>;
 /// A module whose `@main` is the model, with the context that it lives in.
 class Model {
 public:
-  /// Reads `q` IR or ONNX, each as text or binary.
-  static llvm::Expected<Model> load(StringRef path);
+  /// Reads `q` IR or ONNX, each as text or binary. `shapes` fix the sizes of an
+  /// ONNX model's inputs, as in `importOnnx`.
+  static llvm::Expected<Model> load(StringRef path,
+                                    ArrayRef<std::string> shapes = {});
   /// Likewise from memory. Without a handler, warnings are printed.
   static llvm::Expected<Model> load(std::unique_ptr<llvm::MemoryBuffer> file,
-                                    WarningHandler onWarning = nullptr);
+                                    WarningHandler onWarning = nullptr,
+                                    ArrayRef<std::string> shapes = {});
 
   ModuleOp getModule() const { return *module; }
   func::FuncOp getMain() const;
@@ -36,7 +39,8 @@ public:
 
 private:
   explicit Model(WarningHandler onWarning);
-  llvm::Error parse(std::unique_ptr<llvm::MemoryBuffer> file);
+  llvm::Error parse(std::unique_ptr<llvm::MemoryBuffer> file,
+                    ArrayRef<std::string> shapes);
 
   std::unique_ptr<MLIRContext> context;
   OwningOpRef<ModuleOp> module;

@@ -13,9 +13,13 @@ namespace mlir::q {
 /// `@main`. The buffer's identifier is its path, beside which external data is
 /// looked for. The module does not refer to the buffer. `nodes`, if given,
 /// receives the location of each node, even of one that leaves no operation.
+///
+/// Each of `shapes` fixes sizes: an input's, as in "images=1x3x224x224" where a
+/// "?" fixes none, or a named dimension's, as in "batch=1".
 llvm::Expected<OwningOpRef<ModuleOp>>
 importOnnx(llvm::MemoryBufferRef file, MLIRContext *context,
-           SmallVectorImpl<Location> *nodes = nullptr);
+           SmallVectorImpl<Location> *nodes = nullptr,
+           ArrayRef<std::string> shapes = {});
 
 /// Reads a serialized TensorProto.
 llvm::Expected<Tensor> readOnnxTensor(llvm::MemoryBufferRef file);

@@ -2,6 +2,7 @@
 
 #include "QDialect/Dialect/IR/Builder.h"
 
+#include "QDialect/Support/SizeAlgebra.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
@@ -41,6 +42,10 @@ void GraphBuilder::checkSizes(Size actual,
   static constexpr arith::CmpIPredicate kPredicates[] = {
       arith::CmpIPredicate::eq, arith::CmpIPredicate::sge,
       arith::CmpIPredicate::sle};
+  using enum ShapeRules::Requirement::Relation;
+  if ((relation == AtLeast || isKnownAtMost(*this, actual, bound)) &&
+      (relation == AtMost || isKnownAtMost(*this, bound, actual)))
+    return;
   Value lhs = actual.materialize(*this);
   Value rhs = bound.materialize(*this);
   create<cf::AssertOp>(create<arith::CmpIOp>(kPredicates[relation], lhs, rhs),

@@ -428,9 +428,14 @@ LogicalResult GatherOp::verify() {
 
 SmallVector<AffineExpr> GatherOp::inferShape(ShapeRules &rules) {
   SmallVector<AffineExpr> shape = rules.getShape(getInput());
-  rules.require(shape[getAxis()], Requirement::AtLeast, rules.getConstant(1),
-                "the size of the gathered axis");
   SmallVector<AffineExpr> indices = rules.getShape(getIndices());
+  // The bound is 1 if there is any index, and else 0.
+  AffineExpr bound = rules.getConstant(1);
+  if (shapeOf(getInput())[getAxis()] < 1)
+    for (AffineExpr size : indices)
+      bound = bound * size.ceilDiv(kMaxElements);
+  rules.require(shape[getAxis()], Requirement::AtLeast, bound,
+                "the size of the gathered axis");
   if (getBatched()) {
     for (uint64_t axis = 0; axis < getAxis(); ++axis)
       indices[axis] = rules.unify(indices[axis], shape[axis],

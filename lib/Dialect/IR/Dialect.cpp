@@ -2,6 +2,7 @@
 
 #include "QDialect/Dialect/IR/Ops.h"
 
+#include "QDialect/Support/SizeAlgebra.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
@@ -24,10 +25,15 @@ struct QInlinerInterface : DialectInlinerInterface {
     return true;
   }
 };
+
+struct QSizeSourceInterface : SizeSourceInterface {
+  using SizeSourceInterface::SizeSourceInterface;
+  bool givesAxisSize(Operation *op) const final { return isa<DimOp>(op); }
+};
 } // namespace
 
 void QDialect::initialize() {
-  addInterfaces<QInlinerInterface>();
+  addInterfaces<QInlinerInterface, QSizeSourceInterface>();
   addOperations<
 #define GET_OP_LIST
 #include "QDialect/Dialect/IR/Ops.cpp.inc"

@@ -2,6 +2,7 @@
 
 #include "QDialect/Dialect/IR/Ops.h"
 
+#include "QDialect/Support/SizeAlgebra.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -153,6 +154,13 @@ LogicalResult q::verifyAxes(Operation *op, ArrayRef<int64_t> axes,
 Size SizeTracker::getDim(Value tensor, int64_t axis) {
   if (int64_t size = shapeOf(tensor)[axis]; !ShapedType::isDynamic(size))
     return size;
+  // A tensor may be asked about as soon as it is built.
+  if (auto producer = tensor.getDefiningOp<ShapedOpInterface>();
+      producer && !dims.contains({tensor, axis})) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPoint(producer);
+    visit(producer);
+  }
   auto [entry, isNew] = dims.try_emplace({tensor, axis});
   if (isNew) {
     OpBuilder::InsertionGuard guard(builder);
@@ -174,8 +182,11 @@ void SizeTracker::setDim(Value tensor, int64_t axis, Size size) {
 
 SmallVector<Size> SizeTracker::bind(const ShapeRules &rules) {
   return rules.bind([&](const ShapeRules::Unknown &size) {
-    return size.axis ? getDim(size.value, *size.axis)
-                     : Size(builder, size.value);
+    if (size.axis)
+      return getDim(size.value, *size.axis);
+    if (auto dim = size.value.getDefiningOp<DimOp>())
+      return getDim(dim.getInput(), dim.getAxisAttr().getInt());
+    return normalizeSize(builder, {builder, size.value});
   });
 }
 

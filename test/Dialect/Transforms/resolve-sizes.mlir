@@ -19,7 +19,7 @@
 // CHECK-LABEL: func @dim_becomes_arithmetic(
 // CHECK-DAG:     %[[X:.+]] = q.dim %arg0, 0
 // CHECK-DAG:     %[[Y:.+]] = q.dim %arg1, 0
-// CHECK:         %[[SUM:.+]] = arith.addi %[[X]], %[[Y]]
+// CHECK:         %[[SUM:.+]] = arith.addi %[[Y]], %[[X]]
 // CHECK-NEXT:    return %[[SUM]]
 func.func @dim_becomes_arithmetic(%x: tensor<?xf32>, %y: tensor<?xf32>) -> index {
   %0 = q.concat %x, %y {axis = 0} : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
