@@ -7,6 +7,7 @@
 #include "QDialect/Dialect/Transforms/Passes.h"
 #include "QDialect/Support/Marks.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::q {
 #define GEN_PASS_DEF_KEEPCACHESPASS
@@ -101,6 +102,11 @@ std::optional<CacheWrite> CacheWrite::match(Value past, Value present) {
     write.pad = pad;
     source = pad.getInput();
   }
+  // A reshape may only spell out sizes that the argument's type leaves open. The
+  // update will check them.
+  if (auto reshape = source.getDefiningOp<ReshapeOp>();
+      reshape && succeeded(verifyCompatibleShape(shapeOf(source), shapeOf(past))))
+    source = reshape.getInput();
   if (source != past || present.getDefiningOp()->getNumOperands() < 2)
     return std::nullopt;
   return write;

@@ -57,6 +57,25 @@ func.func @update(%past: tensor<2x8xf32> {q.name = "past"}, %new: tensor<2x1xf32
   return %present : tensor<2x8xf32>
 }
 
+// CHECK-LABEL: func @open_depth
+// CHECK-SAME:    %[[PAST:[^:]+]]: tensor<?x4xf32> {q.cache,
+// CHECK:         q.update %[[PAST]]
+func.func @open_depth(%past: tensor<?x?xf32> {q.name = "past"}, %new: tensor<1x4xf32>) -> (tensor<?x4xf32> {q.name = "present"}) {
+  %length = q.dim %past, 0 : tensor<?x?xf32>
+  %known = q.reshape %past [%length, 4] : tensor<?x?xf32> -> tensor<?x4xf32>
+  %present = q.concat %known, %new {axis = 0} : (tensor<?x4xf32>, tensor<1x4xf32>) -> tensor<?x4xf32>
+  return %present : tensor<?x4xf32>
+}
+
+// -----
+
+func.func @reshapes(%past: tensor<?x2xf32> {q.name = "past"}, %new: tensor<1x4xf32>, %rows: index) -> (tensor<?x4xf32> {q.name = "present"}) {
+  %wider = q.reshape %past [%rows, 4] : tensor<?x2xf32> -> tensor<?x4xf32>
+  // expected-error @+1 {{cannot keep 'past': expected its output to be it}}
+  %present = q.concat %wider, %new {axis = 0} : (tensor<?x4xf32>, tensor<1x4xf32>) -> tensor<?x4xf32>
+  return %present : tensor<?x4xf32>
+}
+
 // -----
 
 func.func @prepends(%past: tensor<?xf32> {q.name = "past"}, %new: tensor<1xf32>) -> (tensor<?xf32> {q.name = "present"}) {
