@@ -56,10 +56,13 @@ static nb::str toText(StringRef text) {
 /// else its path.
 static nb::tuple openSession(const nb::bytes &source, bool isPath,
                              std::string target, bool emulate, int threads,
+                             std::vector<std::string> shapes,
                              const std::optional<NamePairs> &caches) {
   std::vector<std::string> warnings;
-  SessionOptions options{std::move(target), emulate, threads, std::nullopt,
-                         [&](StringRef text) { warnings.emplace_back(text); }};
+  SessionOptions options{
+      std::move(target), emulate,
+      threads,           std::move(shapes),
+      std::nullopt,      [&](StringRef text) { warnings.emplace_back(text); }};
   if (caches) {
     options.caches.emplace();
     for (const auto &[input, output] : *caches)

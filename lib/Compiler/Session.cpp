@@ -68,7 +68,8 @@ llvm::Error Session::Impl::compile(std::unique_ptr<llvm::MemoryBuffer> file,
                                    const SessionOptions &options) {
   if (options.threads < 0)
     return makeError("expected 0 or more threads, got {0}", options.threads);
-  llvm::Expected<Model> model = Model::load(std::move(file), options.onWarning);
+  llvm::Expected<Model> model =
+      Model::load(std::move(file), options.onWarning, options.shapes);
   if (!model)
     return model.takeError();
   // The evaluator is the reference, so it takes the model as it is if it can.

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +38,11 @@ def _describe(name: str, dtype: str, shape: list[int | str | None]) -> NodeArg:
     return NodeArg(name, f"tensor({_ONNX_TYPES.get(dtype, dtype.replace('_', ''))})", shape)
 
 
+def _spell_shape(name: str, shape: int | Sequence[int | None]) -> str:
+    sizes = shape if isinstance(shape, Iterable) else [shape]
+    return f"{name}={'x'.join('?' if size is None else str(size) for size in sizes)}"
+
+
 class InferenceSession:
     """A model, compiled once for all sizes. Threads may share one; their runs take turns."""
 
@@ -48,6 +53,7 @@ class InferenceSession:
         threads: int = 0,
         target: str = "host",
         emulate: bool = False,
+        shapes: Mapping[str, int | Sequence[int | None]] | None = None,
         caches: bool | Mapping[str, str] = False,
     ) -> None:
         """Compiles a model, or raises `Error`.
@@ -57,6 +63,8 @@ class InferenceSession:
             threads: 0 for one on each available CPU.
             target: "host", an LLVM CPU name, an AMD GPU such as "gfx942", or "evaluator".
             emulate: Runs a target that this machine is not, slowly.
+            shapes: What to compile for: an input's shape, with None for a size that stays open, or
+                a named dimension's size.
             caches: The inputs to keep in a `Cache`, each with the output that replaces it. True
                 for all that are named like "past_key_values.X" and "present.X".
         """
@@ -67,6 +75,7 @@ class InferenceSession:
             target,
             emulate,
             threads,
+            [_spell_shape(name, shape) for name, shape in (shapes or {}).items()],
             pairs if caches else None,
         )
         for message in messages:

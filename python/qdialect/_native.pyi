@@ -40,6 +40,7 @@ def open_session(
     target: str,
     emulate: bool,
     threads: int,
+    shapes: Sequence[str],
     caches: Sequence[tuple[str, str]] | None,
     /,
 ) -> tuple[Session, list[str]]: ...

@@ -3,7 +3,7 @@
 # RUN: diff %{source}/docs/reference/dialect.md %{build}/include/QDialect/reference/dialect.md
 # RUN: diff %{source}/docs/reference/passes.md %{build}/include/QDialect/reference/passes.md
 # RUN: q-translate --describe-operators | diff %{source}/docs/reference/operators.md -
-"""The manual's commands run, and its links resolve."""
+"""The manual's commands and programs run, and its links resolve."""
 
 import re
 import subprocess
@@ -23,4 +23,6 @@ for page in [source / "README.md", *sorted((source / "docs").glob("*.md"))]:
             if not line.startswith("./dev"):
                 subprocess.run(line, shell=True, cwd=folder, check=True, stdout=subprocess.DEVNULL)
                 commands += 1
+    for block in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        subprocess.run([sys.executable, "-c", block], cwd=folder, check=True)
 assert commands > 0

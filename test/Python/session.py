@@ -67,6 +67,14 @@ class Runs(unittest.TestCase):
             session = qdialect.InferenceSession(Path("model.onnx"), **options)
             assert_same(session.run(None, FEEDS), PEER.run(None, FEEDS))
 
+    def test_shapes(self):
+        for shapes in [{"x": (4, None)}, {"n": 4}]:
+            session = qdialect.InferenceSession(MODEL, shapes=shapes)
+            self.assertEqual(session.get_outputs()[0].shape, [4, 3])
+            assert_same(session.run(None, FEEDS), PEER.run(None, FEEDS))
+        with self.assertRaisesRegex(qdialect.Error, r"expected float32\[4, 3\]"):
+            session.run(None, {**FEEDS, "x": X[:2]})
+
     def test_types_that_numpy_lacks(self):
         types = {
             "bfloat16": (ml_dtypes.bfloat16, [-1.5, 256]),
@@ -139,6 +147,7 @@ class Refusals(unittest.TestCase):
             (MODEL, {"target": "abacus"}, "unknown target 'abacus'"),
             (MODEL, {"threads": -1}, "expected 0 or more threads"),
             (MODEL, {"caches": True}, "found no caches"),
+            (MODEL, {"shapes": {"z": [1]}}, "'z'"),
             (Path("external.onnx").read_bytes(), {}, "without the path of its file"),
         ]:
             with self.assertRaisesRegex(qdialect.Error, message):

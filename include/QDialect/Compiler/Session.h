@@ -15,6 +15,8 @@ struct SessionOptions {
   bool emulate = false;
   /// 0 for one on each available CPU.
   int threads = 0;
+  /// Sizes to compile for, such as "images=1x3x?x?" or "batch=1".
+  std::vector<std::string> shapes;
   /// The inputs and outputs to keep in a `Cache`. An empty list stands for all
   /// that are named like `past_key_values.X` and `present.X`.
   std::optional<std::vector<CachePair>> caches;

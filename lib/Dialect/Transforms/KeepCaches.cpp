@@ -102,10 +102,11 @@ std::optional<CacheWrite> CacheWrite::match(Value past, Value present) {
     write.pad = pad;
     source = pad.getInput();
   }
-  // A reshape may only spell out sizes that the argument's type leaves open. The
-  // update will check them.
+  // A reshape may only spell out sizes that the argument's type leaves open.
+  // The update will check them.
   if (auto reshape = source.getDefiningOp<ReshapeOp>();
-      reshape && succeeded(verifyCompatibleShape(shapeOf(source), shapeOf(past))))
+      reshape &&
+      succeeded(verifyCompatibleShape(shapeOf(source), shapeOf(past))))
     source = reshape.getInput();
   if (source != past || present.getDefiningOp()->getNumOperands() < 2)
     return std::nullopt;
