@@ -4,6 +4,7 @@
 
 #include "Block.h"
 #include "Device.h"
+#include "Pool.h"
 #include "Status.h"
 #include "ThreadPool.h"
 
@@ -13,10 +14,12 @@
 
 struct QrtContext {
   explicit QrtContext(int threads) : pool(threads) {}
+  ~QrtContext() { buffers.releaseAll(free); }
 
   qrt::ThreadPool pool;
   qrt::Block arena;
   qrt::Block scratch;
+  qrt::Pool buffers;
   qrt::Status status;
   qrt::Device device{status};
 };
@@ -44,6 +47,7 @@ void *qrtBeginRun(QrtContext *context, int64_t arenaBytes) {
   // may be asking for host memory too, and keeps its error.
   if (!context->device.isRunning())
     context->status.take();
+  context->buffers.giveAllBack();
   char *arena = context->arena.refit(arenaBytes);
   if (!arena)
     context->status.failForMemory();
@@ -53,6 +57,31 @@ void *qrtBeginRun(QrtContext *context, int64_t arenaBytes) {
 const char *qrtEndRun(QrtContext *context) {
   context->device.endRun();
   return context->status.take();
+}
+
+const char *qrtFailRun(QrtContext *context, const char *message) {
+  const char *earlier = qrtEndRun(context);
+  return earlier ? earlier : message;
+}
+
+void *qrtAllocate(QrtContext *context, int64_t bytes) {
+  if (!context->status.isOk())
+    return nullptr;
+  void *memory = context->device.isRunning()
+                     ? context->device.takeBuffer(bytes)
+                     : context->buffers.take(bytes, [](int64_t capacity) {
+                         return aligned_alloc(qrt::kCacheLine, capacity);
+                       });
+  if (!memory)
+    context->status.failForMemory();
+  return memory;
+}
+
+void qrtFree(QrtContext *context, void *memory) {
+  if (context->device.isRunning())
+    context->device.giveBack(memory);
+  else
+    context->buffers.giveBack(memory);
 }
 
 void qrtLaunch(QrtContext *context, QrtTask *task, void *closure, int64_t count,
@@ -93,4 +122,8 @@ void qrtLaunchKernel(QrtContext *context, int64_t kernel, int64_t blocks,
 
 void *qrtDownload(QrtContext *context, const void *device, int64_t bytes) {
   return context->device.download(device, bytes);
+}
+
+int64_t qrtRead(QrtContext *context, const void *device, int64_t bytes) {
+  return context->device.read(device, bytes);
 }

@@ -16,6 +16,7 @@ Device::~Device() {
     models.forEach([&](Model &loaded) { unload(loaded); });
     if (arena)
       library.hipFree(arena);
+    buffers.releaseAll(library.hipFree);
     library.hipStreamDestroy(stream);
     leave();
   }
@@ -186,6 +187,7 @@ void *Device::beginRun(const QrtProgram &program, const void *weights,
   if (!loaded || !reserveArena(arenaBytes))
     return nullptr;
   downloads.forEach([](Download &slot) { slot.isTaken = false; });
+  buffers.giveAllBack();
   model = loaded;
   return arena;
 }
@@ -236,6 +238,22 @@ void *Device::download(const void *from, int64_t bytes) {
     check(library.hipMemcpyDtoHAsync(to, from, bytes, stream),
           "copy an output from the GPU");
   return status.isOk() ? to : nullptr;
+}
+
+int64_t Device::read(const void *from, int64_t bytes) {
+  readValue = 0;
+  bool hasArrived =
+      isWorking() &&
+      check(library.hipMemcpyDtoHAsync(&readValue, from, bytes, stream),
+            "copy a size from the GPU") &&
+      check(library.hipStreamSynchronize(stream), "wait for the GPU");
+  return hasArrived ? readValue : 0;
+}
+
+void *Device::takeBuffer(int64_t bytes) {
+  return buffers.take(bytes, [&](int64_t capacity) {
+    return allocate(capacity, "activations");
+  });
 }
 
 void Device::endRun() {

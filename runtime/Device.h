@@ -8,6 +8,7 @@
 #include "Block.h"
 #include "Hip.h"
 #include "List.h"
+#include "Pool.h"
 #include "Status.h"
 
 namespace qrt {
@@ -31,6 +32,10 @@ public:
   void launch(int64_t kernel, int64_t blocks, int64_t threads,
               const void *arguments, int64_t argumentBytes);
   void *download(const void *from, int64_t bytes);
+  int64_t read(const void *from, int64_t bytes);
+  void *takeBuffer(int64_t bytes);
+  /// The one stream orders its next use after the last.
+  void giveBack(void *buffer) { buffers.giveBack(buffer); }
   /// Does nothing outside a run.
   void endRun();
   bool isRunning() const { return model; }
@@ -83,6 +88,9 @@ private:
 
   void *arena = nullptr;
   int64_t arenaCapacity = 0;
+  Pool buffers;
+  /// Not on the stack, since a copy may outlast a wait that fails.
+  int64_t readValue = 0;
   List<Model> models;
   List<Download> downloads;
   /// The model that is running.

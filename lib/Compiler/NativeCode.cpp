@@ -56,12 +56,16 @@ q::loadEntry(std::unique_ptr<llvm::MemoryBuffer> object, StringRef name) {
   };
   provide("qrtBeginRun", qrtBeginRun);
   provide("qrtEndRun", qrtEndRun);
+  provide("qrtFailRun", qrtFailRun);
+  provide("qrtAllocate", qrtAllocate);
+  provide("qrtFree", qrtFree);
   provide("qrtLaunch", qrtLaunch);
   provide("qrtBeginDeviceRun", qrtBeginDeviceRun);
   provide("qrtGetDeviceWeights", qrtGetDeviceWeights);
   provide("qrtUpload", qrtUpload);
   provide("qrtLaunchKernel", qrtLaunchKernel);
   provide("qrtDownload", qrtDownload);
+  provide("qrtRead", qrtRead);
   if (llvm::Error error =
           jit.getMainJITDylib().define(orc::absoluteSymbols(runtime)))
     return error;

@@ -135,6 +135,7 @@ void q::buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options) {
   }
   if (options.schedule != Schedule::Loops) {
     functions.addPass(createScheduleAttentionPass({options.target}));
+    functions.addPass(createScheduleUpdatesPass({options.target}));
     functions.addPass(createScheduleVectorsPass({options.target}));
   }
   pm.addPass(createScheduleLoopsPass());

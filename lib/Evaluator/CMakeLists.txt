@@ -3,7 +3,9 @@ qdialect_library(QDialectEvaluator
   Conversion.cpp
   Data.cpp
   Evaluator.cpp
+  Interpreter.cpp
   Pointwise.cpp
   Reduction.cpp
   Transformer.cpp
+  Update.cpp
   USES QDialectIR)

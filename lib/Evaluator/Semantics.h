@@ -39,6 +39,7 @@ void compute(SliceOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(PadOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(GatherOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(ConcatOp op, ArrayRef<Tensor> operands, Tensor &result);
+void compute(UpdateOp op, ArrayRef<Tensor> operands, Tensor &result);
 
 /// A function of `q.elementwise` on floats, or on integers of `type`.
 double applyToFloats(ElementwiseKind kind, double a, double b);

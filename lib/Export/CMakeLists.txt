@@ -9,6 +9,7 @@ qdialect_library(QDialectExport
   Reduction.cpp
   Sizes.cpp
   TensorProto.cpp
+  Update.cpp
   Windows.cpp
   Writer.cpp
   USES QDialectImport)

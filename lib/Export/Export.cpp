@@ -90,6 +90,7 @@ static Wire writeOp(Writer &w, Operation *op) {
             ConstantOp, DimOp, FromSizesOp, ToSizeOp, IotaOp, ReshapeOp,
             TransposeOp, BroadcastOp, SliceOp, PadOp, GatherOp, ConcatOp>(
           [&](auto typed) { return write(w, typed); })
+      .Case([&](UpdateOp update) { return write(w, update); })
       .Default([&](Operation *) { return writeScalarOp(w, op); });
 }
 
@@ -109,6 +110,9 @@ static llvm::Expected<Graph> buildGraph(func::FuncOp function,
     // Runtimes check sizes for themselves.
     if (isa<cf::AssertOp>(op))
       continue;
+    if (op.getNumRegions() > 0)
+      return makeError("{0}: loops and branches cannot be exported",
+                       describeOrigin(&op));
     if (op.getNumResults() != 1)
       return makeError("'{0}' has no form in ONNX", op.getName());
     w.nameAfter(&op);

@@ -117,6 +117,7 @@ Wire write(Writer &w, ReshapeOp op);
 Wire write(Writer &w, TransposeOp op);
 Wire write(Writer &w, BroadcastOp op);
 Wire write(Writer &w, SliceOp op);
+Wire write(Writer &w, UpdateOp op);
 Wire write(Writer &w, PadOp op);
 Wire write(Writer &w, GatherOp op);
 Wire write(Writer &w, ConcatOp op);

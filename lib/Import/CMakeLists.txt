@@ -3,6 +3,7 @@ qdialect_library(QDialectImport
   Axes.cpp
   BlockedMatMulRules.cpp
   Broadcasts.cpp
+  CacheRules.cpp
   ContractionRules.cpp
   DataRules.cpp
   FinnRules.cpp

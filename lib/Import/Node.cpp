@@ -206,6 +206,13 @@ SmallVector<double> Node::floatsAttr(StringRef name) {
                    : SmallVector<double>();
 }
 
+SmallVector<StringRef> Node::stringsAttr(StringRef name) {
+  const onnx::AttributeProto *attribute =
+      readAttr(name, onnx::AttributeProto::STRINGS);
+  return attribute ? llvm::to_vector_of<StringRef>(attribute->strings())
+                   : SmallVector<StringRef>();
+}
+
 FailureOr<Tensor> Node::tensorAttr(StringRef name) {
   llvm::Expected<Tensor> tensor =
       graph.tensors.read(readAttr(name, onnx::AttributeProto::TENSOR)->t());

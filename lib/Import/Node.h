@@ -96,6 +96,7 @@ public:
   SmallVector<int64_t> intsAttr(StringRef name,
                                 ArrayRef<int64_t> fallback = {});
   SmallVector<double> floatsAttr(StringRef name);
+  SmallVector<StringRef> stringsAttr(StringRef name);
   FailureOr<Tensor> tensorAttr(StringRef name);
   FailureOr<Type> typeAttr(StringRef name);
   /// Likewise for the result's type, which the opset must allow.

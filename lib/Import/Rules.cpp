@@ -32,6 +32,7 @@ const RuleTable &q::getRules() {
           addResizeRules,        addShapeRules,          addSharedExponentRules,
           addSliceRules,         addWrappedOperatorRules})
       add(table);
+    addCacheRules(table);
     addBodyRules(table);
     return table;
   }();

@@ -8,6 +8,7 @@ qdialect_library(QDialectCodegenCPU
   ScheduleBlocks.cpp
   ScheduleContractions.cpp
   ScheduleRows.cpp
+  ScheduleUpdates.cpp
   ScheduleVectors.cpp
   Tile.cpp
   USES QDialectCodegenCommon QDialectTarget)

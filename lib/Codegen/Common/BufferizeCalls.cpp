@@ -2,6 +2,7 @@
 
 #include "QDialect/Codegen/Common/Passes.h"
 
+#include "Ownership.h"
 #include "QDialect/Codegen/Common/Buffers.h"
 #include "QDialect/Support/Marks.h"
 #include "QDialect/Support/Values.h"
@@ -20,8 +21,17 @@ namespace mlir::q {
 using namespace mlir;
 using namespace mlir::q;
 
-/// For each kernel, the values in it that give its result's dynamic sizes.
-using ResultSizes = DenseMap<StringAttr, SmallVector<Value>>;
+namespace {
+/// Where a kernel's result goes.
+struct KernelResult {
+  /// The values in the kernel that give its dynamic sizes.
+  SmallVector<Value> sizes;
+  /// Set if it needs no buffer of its own.
+  std::optional<unsigned> updatedArgument;
+};
+} // namespace
+
+using KernelResults = DenseMap<StringAttr, KernelResult>;
 
 /// Computes the result's dynamic sizes from the kernel's arguments alone.
 static FailureOr<SmallVector<Value>> exposeResultSizes(func::FuncOp kernel) {
@@ -65,8 +75,8 @@ static void bufferizeSignature(func::FuncOp kernel) {
 namespace {
 class CallerBufferizer {
 public:
-  CallerBufferizer(func::FuncOp caller, const ResultSizes &resultSizes)
-      : caller(caller), resultSizes(resultSizes),
+  CallerBufferizer(func::FuncOp caller, const KernelResults &results)
+      : caller(caller), results(results),
         b(caller.getLoc(), caller.getContext()) {}
 
   LogicalResult run();
@@ -80,12 +90,15 @@ private:
 
   LogicalResult convert(Operation *op);
   LogicalResult convertCall(func::CallOp call);
+  void convertRead(tensor::ExtractOp read);
+  void convertControlFlow(Operation *op);
+  void retype(ValueRange values);
   Value copySize(Value size, func::CallOp call, IRMapping &copies);
   void record(Value tensor, Value memory, ArrayRef<Size> shape);
   SmallVector<Value> getBuffers(ValueRange values);
 
   func::FuncOp caller;
-  const ResultSizes &resultSizes;
+  const KernelResults &results;
   ImplicitLocOpBuilder b;
   DenseMap<Value, Buffer> buffers;
 };
@@ -146,12 +159,21 @@ Value CallerBufferizer::copySize(Value size, func::CallOp call,
 }
 
 LogicalResult CallerBufferizer::convertCall(func::CallOp call) {
-  auto known = resultSizes.find(call.getCalleeAttr().getAttr());
-  if (known == resultSizes.end())
+  auto known = results.find(call.getCalleeAttr().getAttr());
+  if (known == results.end())
     return call.emitOpError("calls a function that is not a kernel; inline it");
+  if (std::optional<unsigned> updated = known->second.updatedArgument) {
+    buffers[call.getResult(0)] = Buffer(buffers.at(call.getOperand(*updated)));
+    SmallVector<Value> operands = getBuffers(call.getOperands());
+    operands.push_back(operands[*updated]);
+    b.create<func::CallOp>(call.getCalleeAttr(), TypeRange(), operands);
+    return success();
+  }
   IRMapping copies;
-  SmallVector<Value> sizes = llvm::map_to_vector(
-      known->second, [&](Value size) { return copySize(size, call, copies); });
+  SmallVector<Value> sizes =
+      llvm::map_to_vector(known->second.sizes, [&](Value size) {
+        return copySize(size, call, copies);
+      });
   if (llvm::is_contained(sizes, nullptr))
     return call.emitOpError("has a result whose size is not known beforehand");
 
@@ -162,6 +184,40 @@ LogicalResult CallerBufferizer::convertCall(func::CallOp call) {
   operands.push_back(result);
   b.create<func::CallOp>(call.getCalleeAttr(), TypeRange(), operands);
   return success();
+}
+
+/// Loads from the memory itself, so that an input's element is seen to be one.
+void CallerBufferizer::convertRead(tensor::ExtractOp read) {
+  const auto &[memory, shape] = buffers.at(read->getOperand(0));
+  SmallVector<Size> index = toSizes(b, getAsOpFoldResult(read.getIndices()));
+  index = delinearize(linearize(index, shape), getBufferShape(b, memory));
+  read.replaceAllUsesWith(
+      b.create<memref::LoadOp>(
+           memory,
+           llvm::map_to_vector(index, [&](Size i) { return i.materialize(b); }))
+          .getResult());
+}
+
+/// Makes buffers of the tensors among arguments or results.
+void CallerBufferizer::retype(ValueRange values) {
+  for (Value value : values) {
+    if (isa<TensorType>(value.getType())) {
+      value.setType(getBufferType(value.getType()));
+      record(value, value, getBufferShape(b, value));
+    }
+  }
+}
+
+void CallerBufferizer::convertControlFlow(Operation *op) {
+  op->setOperands(getBuffers(op->getOperands()));
+  for (Region &region : op->getRegions()) {
+    for (Block &block : region) {
+      b.setInsertionPointToStart(&block);
+      retype(block.getArguments());
+    }
+  }
+  b.setInsertionPointAfter(op);
+  retype(op->getResults());
 }
 
 LogicalResult CallerBufferizer::convert(Operation *op) {
@@ -177,12 +233,7 @@ LogicalResult CallerBufferizer::convert(Operation *op) {
     return success();
   }
   if (auto read = dyn_cast<tensor::ExtractOp>(op)) {
-    Value source = op->getOperand(0);
-    if (!isa<BlockArgument>(source))
-      return op->emitError("expected sizes to come from the model's inputs, "
-                           "and not from a tensor that it computes");
-    read.replaceAllUsesWith(
-        b.create<memref::LoadOp>(source, read.getIndices()).getResult());
+    convertRead(read);
     return success();
   }
   if (!isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op))
@@ -204,35 +255,31 @@ LogicalResult CallerBufferizer::convert(Operation *op) {
 
 LogicalResult CallerBufferizer::run() {
   Block &body = caller.front();
-  auto ops =
-      llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
   auto isTensor = llvm::IsaPred<TensorType>;
+  SmallVector<Operation *> ops;
+  body.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (llvm::any_of(op->getOperandTypes(), isTensor) ||
+        llvm::any_of(op->getResultTypes(), isTensor) || isControlFlow(op))
+      ops.push_back(op);
+  });
   b.setInsertionPointToStart(&body);
-  for (BlockArgument argument : body.getArguments()) {
-    if (isTensor(argument.getType())) {
-      argument.setType(getBufferType(argument.getType()));
-      record(argument, argument, getBufferShape(b, argument));
-    }
-  }
+  retype(body.getArguments());
 
   SmallVector<Operation *> replaced;
   for (Operation *op : ops) {
-    if (!isa<tensor::DimOp, tensor::ExtractOp>(op) &&
-        llvm::none_of(op->getOperandTypes(), isTensor) &&
-        llvm::none_of(op->getResultTypes(), isTensor))
-      continue;
     b.setInsertionPoint(op);
     b.setLoc(op->getLoc());
+    if (isControlFlow(op) || isa<func::ReturnOp>(op)) {
+      convertControlFlow(op);
+      continue;
+    }
     if (failed(convert(op)))
       return failure();
     replaced.push_back(op);
   }
 
-  Operation *terminator = body.getTerminator();
-  b.setInsertionPoint(terminator);
-  terminator->setOperands(getBuffers(terminator->getOperands()));
   caller.setType(b.getFunctionType(body.getArgumentTypes(),
-                                   terminator->getOperandTypes()));
+                                   body.getTerminator()->getOperandTypes()));
   for (Operation *op : llvm::reverse(replaced))
     op->erase();
   eraseUnusedOps(caller);
@@ -240,7 +287,8 @@ LogicalResult CallerBufferizer::run() {
 }
 
 void BufferizeCalls::runOnOperation() {
-  ResultSizes resultSizes;
+  insertCopies(getOperation());
+  KernelResults kernelResults;
   SmallVector<func::FuncOp> kernels;
   SmallVector<func::FuncOp> callers;
   for (auto function : getOperation().getOps<func::FuncOp>()) {
@@ -260,10 +308,10 @@ void BufferizeCalls::runOnOperation() {
     FailureOr<SmallVector<Value>> sizes = exposeResultSizes(kernel);
     if (failed(sizes))
       return signalPassFailure();
-    resultSizes[kernel.getNameAttr()] = *sizes;
+    kernelResults[kernel.getNameAttr()] = {*sizes, getUpdatedArgument(kernel)};
   }
   for (func::FuncOp caller : callers)
-    if (failed(CallerBufferizer(caller, resultSizes).run()))
+    if (failed(CallerBufferizer(caller, kernelResults).run()))
       return signalPassFailure();
   for (func::FuncOp kernel : kernels) {
     bufferizeSignature(kernel);

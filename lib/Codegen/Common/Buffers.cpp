@@ -33,6 +33,14 @@ MemRefType q::getBufferType(Type tensor) {
   return MemRefType::get(shaped.getShape(), shaped.getElementType());
 }
 
+bool q::isCache(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  auto function =
+      argument ? dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp())
+               : nullptr;
+  return function && function.getArgAttr(argument.getArgNumber(), kCacheAttr);
+}
+
 /// A loop over rows keeps the shape that it starts with.
 static LogicalResult skipRowLoop(tensor::DimOp op, PatternRewriter &rewriter) {
   auto loop = op.getSource().getDefiningOp<scf::ForOp>();

@@ -8,6 +8,7 @@ qdialect_library(QDialectCodegenCommon
   GatherWeights.cpp
   Kernel.cpp
   Loops.cpp
+  Ownership.cpp
   PlanArena.cpp
   ScheduleLoops.cpp
   WeightLayout.cpp

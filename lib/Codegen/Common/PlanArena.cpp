@@ -2,6 +2,8 @@
 
 #include "QDialect/Codegen/Common/Passes.h"
 
+#include "Ownership.h"
+#include "QDialect/Codegen/Common/Buffers.h"
 #include "QDialect/Support/Marks.h"
 #include "QDialect/Support/Size.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -48,6 +50,8 @@ static Operation *hoistSizes(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(block)) {
     bool isSize =
         !isa<CallOpInterface>(op) && !op.hasTrait<OpTrait::IsTerminator>() &&
+        op.getNumRegions() == 0 &&
+        !(isa<memref::LoadOp>(op) && isCache(op.getOperand(0))) &&
         llvm::none_of(op.getResultTypes(), llvm::IsaPred<MemRefType>) &&
         llvm::all_of(op.getOperands(), [&](Value operand) {
           return hoisted.contains(operand.getDefiningOp());
@@ -62,23 +66,42 @@ static Operation *hoistSizes(Block &block) {
   return firstOther;
 }
 
-static std::deque<Allocation> findAllocations(Block &block) {
+/// The operation of the buffer's own block that needs it last, if any does.
+static Operation *findLastUser(Value buffer) {
+  Operation *last = buffer.getDefiningOp();
+  for (OpOperand *access : getAccesses(buffer)) {
+    Operation *user =
+        buffer.getParentBlock()->findAncestorOpInBlock(*access->getOwner());
+    if (!last || last->isBeforeInBlock(user))
+      last = user;
+  }
+  return last;
+}
+
+static bool isTakenOver(Value buffer) {
+  return llvm::any_of(getAccesses(buffer), [](OpOperand *access) {
+    return isControlFlow(access->getOwner());
+  });
+}
+
+/// The buffers that can be placed before `start`, where the run begins.
+static std::deque<Allocation> findAllocations(Block &block, Operation *start) {
+  DenseMap<Operation *, size_t> positions;
+  for (auto [position, op] : llvm::enumerate(block))
+    positions[&op] = position;
+  auto isKnownOnEntry = [&](Value size) {
+    return !size.getDefiningOp() ||
+           size.getDefiningOp()->isBeforeInBlock(start);
+  };
   std::deque<Allocation> allocations;
-  DenseMap<Value, Allocation *> owners;
-  for (auto [position, op] : llvm::enumerate(block)) {
-    if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
-      Allocation &allocation = allocations.emplace_back();
-      allocation.op = alloc;
-      allocation.first = allocation.last = position;
-      owners[alloc] = &allocation;
-    }
-    for (Value operand : op.getOperands()) {
-      if (Allocation *owner = owners.lookup(operand)) {
-        owner->last = position;
-        if (isa<ViewLikeOpInterface>(op))
-          owners[op.getResult(0)] = owner;
-      }
-    }
+  for (auto alloc : block.getOps<memref::AllocOp>()) {
+    if (!llvm::all_of(alloc.getDynamicSizes(), isKnownOnEntry) ||
+        isTakenOver(alloc))
+      continue;
+    Allocation &allocation = allocations.emplace_back();
+    allocation.op = alloc;
+    allocation.first = positions[alloc];
+    allocation.last = positions[findLastUser(alloc)];
   }
 
   SmallVector<Allocation *> live;
@@ -120,12 +143,41 @@ chooseOrder(std::deque<Allocation> &allocations) {
   return order;
 }
 
+/// Frees each buffer outside the arena after its last use, unless it is passed
+/// on.
+static void freeOthers(func::FuncOp function, Value arena) {
+  SmallVector<Value> owned;
+  function.walk([&](Operation *op) {
+    if (auto alloc = dyn_cast<memref::AllocOp>(op);
+        alloc && alloc.getResult() != arena) {
+      alloc.setAlignment(kBufferAlignment);
+      owned.push_back(alloc);
+    } else if (isControlFlow(op)) {
+      llvm::append_range(owned, op->getResults());
+      for (Region &region : op->getRegions())
+        llvm::append_range(owned, region.getArguments());
+    }
+  });
+  for (Value buffer : owned) {
+    if (!isa<MemRefType>(buffer.getType()) || isTakenOver(buffer))
+      continue;
+    Operation *last = findLastUser(buffer);
+    if (isa_and_present<func::ReturnOp>(last))
+      continue;
+    auto b = OpBuilder::atBlockBegin(buffer.getParentBlock());
+    if (last)
+      b.setInsertionPointAfter(last);
+    b.create<memref::DeallocOp>(buffer.getLoc(), buffer);
+  }
+}
+
 void PlanArena::runOnOperation() {
   func::FuncOp function = getOperation();
   if (function->hasAttr(kKernelAttr) || function.isExternal())
     return;
-  ImplicitLocOpBuilder b(function.getLoc(), hoistSizes(function.front()));
-  std::deque<Allocation> allocations = findAllocations(function.front());
+  Operation *start = hoistSizes(function.front());
+  ImplicitLocOpBuilder b(function.getLoc(), start);
+  std::deque<Allocation> allocations = findAllocations(function.front(), start);
 
   // Each buffer starts where the last of its conflicts below it ends.
   Size total = 0;
@@ -150,4 +202,5 @@ void PlanArena::runOnOperation() {
                               .getResult());
     op.erase();
   }
+  freeOthers(function, arena);
 }

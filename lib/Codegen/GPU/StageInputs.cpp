@@ -42,8 +42,9 @@ struct StageInputs : q::impl::StageInputsPassBase<StageInputs> {
     for (Value input : llvm::drop_begin(function.getArguments(),
                                         function.getNumArguments() > 0)) {
       auto type = dyn_cast<MemRefType>(input.getType());
-      auto isOnDevice = [](OpOperand &use) {
-        return !llvm::isa<memref::DimOp, memref::LoadOp>(use.getOwner());
+      auto isOnDevice = [&](OpOperand &use) {
+        return !llvm::isa<memref::DimOp>(use.getOwner()) &&
+               (!llvm::isa<memref::LoadOp>(use.getOwner()) || isCache(input));
       };
       if (!type || llvm::none_of(input.getUses(), isOnDevice))
         continue;
@@ -52,9 +53,11 @@ struct StageInputs : q::impl::StageInputsPassBase<StageInputs> {
       input.replaceUsesWithIf(copy, isOnDevice);
       b.create<memref::CopyOp>(input, copy);
     }
-    for (auto alloc : function.getOps<memref::AllocOp>())
-      if (failed(checkElementCount(alloc)))
-        return signalPassFailure();
+    WalkResult checked = function.walk([](memref::AllocOp alloc) -> WalkResult {
+      return checkElementCount(alloc);
+    });
+    if (checked.wasInterrupted())
+      signalPassFailure();
   }
 };
 } // namespace

@@ -8,5 +8,7 @@ qdialect_library(QDialectToLinalg
   QToLinalg.cpp
   Quantization.cpp
   Reduction.cpp
+  Rows.cpp
   Sort.cpp
+  Update.cpp
   USES QDialectIR)

@@ -106,6 +106,7 @@ Value lower(Lowering &b, ReshapeOp op);
 Value lower(Lowering &b, TransposeOp op);
 Value lower(Lowering &b, BroadcastOp op);
 Value lower(Lowering &b, SliceOp op);
+Value lower(Lowering &b, UpdateOp op);
 Value lower(Lowering &b, PadOp op);
 Value lower(Lowering &b, GatherOp op);
 Value lower(Lowering &b, ConcatOp op);

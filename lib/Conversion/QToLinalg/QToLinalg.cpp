@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SCF/Transforms/Patterns.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::q {
@@ -55,7 +56,25 @@ static void addLowerings(RewritePatternSet &patterns,
   patterns.add<LowerOp<OpTys>...>(types, patterns.getContext());
 }
 
+/// The canonicalizer makes a select of a branch that only picks a tensor, but
+/// the memory plan knows branches alone.
+static void restoreBranch(arith::SelectOp op) {
+  if (!isa<TensorType>(op.getType()) ||
+      !op.getCondition().getType().isInteger())
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  auto branch = b.create<scf::IfOp>(op.getType(), op.getCondition(),
+                                    /*withElseRegion=*/true);
+  b.setInsertionPointToEnd(branch.thenBlock());
+  b.create<scf::YieldOp>(op.getTrueValue());
+  b.setInsertionPointToEnd(branch.elseBlock());
+  b.create<scf::YieldOp>(op.getFalseValue());
+  op->replaceAllUsesWith(branch);
+  op.erase();
+}
+
 void ConvertQToLinalg::runOnOperation() {
+  getOperation().walk(restoreBranch);
   TypeConverter types;
   types.addConversion([](Type type) { return type; });
   types.addConversion([](RankedTensorType type) {
@@ -67,11 +86,12 @@ void ConvertQToLinalg::runOnOperation() {
                MatMulOp, ConvOp, BlockMatMulOp, AttentionOp, ReduceOp, PoolOp,
                SortOp, ConstantOp, IotaOp, ToSizeOp, DimOp, FromSizesOp,
                ReshapeOp, TransposeOp, BroadcastOp, SliceOp, PadOp, GatherOp,
-               ConcatOp>(patterns, types);
+               ConcatOp, UpdateOp>(patterns, types);
   populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns,
                                                                  types);
   populateCallOpTypeConversionPattern(patterns, types);
   populateReturnOpTypeConversionPattern(patterns, types);
+  scf::populateSCFStructuralTypeConversions(types, patterns);
 
   ConversionTarget target(getContext());
   target.addIllegalDialect<QDialect>();

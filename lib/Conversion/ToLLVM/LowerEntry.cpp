@@ -5,10 +5,13 @@
 #include "QDialect/Support/Marks.h"
 #include "QDialect/Support/Values.h"
 #include "RuntimeBuilder.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::q {
 #define GEN_PASS_DEF_LOWERENTRYPASS
@@ -29,7 +32,7 @@ public:
         tensorType(LLVM::LLVMStructType::getLiteral(b.getContext(),
                                                     {pointer, pointer})) {}
 
-  void run();
+  LogicalResult run();
 
 private:
   /// The fields of a `QrtTensor`.
@@ -42,7 +45,9 @@ private:
   Value readInput(Value inputs, int32_t index, MemRefType type);
   void writeOutput(Value outputs, int32_t index, Value buffer);
   void returnUnless(Value condition, function_ref<Value()> getMessage);
+  void lowerCheck(cf::AssertOp check, bool hasBegun);
   Value beginRun(Value weights, Size arenaBytes);
+  void lowerAllocation(memref::AllocOp alloc, Value weights);
   Value endRun() {
     return b.call("qrtEndRun", pointer, function.getArgument(0));
   }
@@ -55,6 +60,24 @@ private:
   Type tensorType;
 };
 } // namespace
+
+/// `--q-plan-arena` gives an alignment to every other allocation.
+static bool isArena(memref::AllocOp alloc) { return !alloc.getAlignment(); }
+
+static auto getArenas(func::FuncOp function) {
+  return llvm::filter_to_vector(function.front().getOps<memref::AllocOp>(),
+                                isArena);
+}
+
+/// Only a block of the function itself can return early.
+static LogicalResult flattenRegions(func::FuncOp function) {
+  RewritePatternSet patterns(function.getContext());
+  populateSCFToControlFlowConversionPatterns(patterns);
+  ConversionTarget target(*function.getContext());
+  target.addIllegalDialect<scf::SCFDialect>();
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  return applyPartialConversion(function, target, std::move(patterns));
+}
 
 Value EntryLowering::getSizeAddress(Value tensors, int32_t index,
                                     int64_t axis) {
@@ -110,13 +133,42 @@ void EntryLowering::returnUnless(Value condition,
   b.setInsertionPointToStart(rest);
 }
 
-void EntryLowering::run() {
+void EntryLowering::lowerCheck(cf::AssertOp check, bool hasBegun) {
+  returnUnless(check.getArg(), [&] {
+    Value message = b.getString(check.getMsg(), "message");
+    return hasBegun ? b.call("qrtFailRun", pointer,
+                             {function.getArgument(0), message})
+                    : message;
+  });
+}
+
+void EntryLowering::lowerAllocation(memref::AllocOp alloc, Value weights) {
+  SmallVector<Size> shape = toSizes(b, alloc.getMixedSizes());
+  Value start =
+      isArena(alloc)
+          ? beginRun(weights, shape.front())
+          : b.call(
+                "qrtAllocate", pointer,
+                {function.getArgument(0),
+                 getAlignedBytes(elementTypeOf(alloc), shape).materialize(b)});
+  Value null = b.create<LLVM::ZeroOp>(pointer);
+  returnUnless(b.create<LLVM::ICmpOp>(LLVM::ICmpPredicate::ne, start, null),
+               [&] { return endRun(); });
+  alloc.replaceAllUsesWith(b.makeBuffer(alloc.getType(), start, shape));
+}
+
+LogicalResult EntryLowering::run() {
+  if (failed(flattenRegions(function)))
+    return failure();
   Block &body = function.front();
-  // A GPU needs its weights even if no kernel needs an arena.
-  if (program && body.getOps<memref::AllocOp>().empty())
+  // A GPU's weights and the other buffers need a run, even if it has no arena.
+  bool allocates =
+      function.walk([](memref::AllocOp) { return WalkResult::interrupt(); })
+          .wasInterrupted();
+  if ((program || allocates) && getArenas(function).empty())
     OpBuilder::atBlockBegin(&body).create<memref::AllocOp>(
         function.getLoc(), MemRefType::get(0, b.getI8Type()));
-  auto ops = llvm::to_vector(llvm::make_pointer_range(body));
+  auto ops = llvm::to_vector(llvm::make_pointer_range(function.getOps()));
   SmallVector<Value> buffers(body.getArguments().drop_front());
   b.setLoc(function.getLoc());
   b.setInsertionPointToStart(&body);
@@ -129,7 +181,7 @@ void EntryLowering::run() {
   // The device has its copy once the run has begun, which is before any view.
   Value address = weights;
   if (program) {
-    b.setInsertionPointAfter(*body.getOps<memref::AllocOp>().begin());
+    b.setInsertionPointAfter(getArenas(function).front());
     address = b.call("qrtGetDeviceWeights", pointer, body.getArgument(0));
   }
   auto weightsType = cast<MemRefType>(buffers.front().getType());
@@ -138,18 +190,17 @@ void EntryLowering::run() {
   body.eraseArguments(1, buffers.size());
 
   // From the back, so that each split moves few operations.
+  bool hasBegun = program || allocates;
   for (Operation *op : llvm::reverse(ops)) {
     b.setInsertionPoint(op);
     if (auto check = dyn_cast<cf::AssertOp>(op)) {
-      returnUnless(check.getArg(),
-                   [&] { return b.getString(check.getMsg(), "message"); });
-    } else if (auto arena = dyn_cast<memref::AllocOp>(op)) {
-      Size bytes(b, arena.getMixedSizes().front());
-      Value start = beginRun(weights, bytes);
-      Value null = b.create<LLVM::ZeroOp>(pointer);
-      returnUnless(b.create<LLVM::ICmpOp>(LLVM::ICmpPredicate::ne, start, null),
-                   [&] { return endRun(); });
-      arena.replaceAllUsesWith(b.makeBuffer(arena.getType(), start, bytes));
+      lowerCheck(check, hasBegun);
+    } else if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
+      lowerAllocation(alloc, weights);
+      hasBegun &= !isArena(alloc);
+    } else if (auto release = dyn_cast<memref::DeallocOp>(op)) {
+      b.call("qrtFree", Type(),
+             {function.getArgument(0), b.getStart(release.getMemref())});
     } else if (isa<func::ReturnOp>(op)) {
       for (auto [i, result] : llvm::enumerate(op->getOperands()))
         writeOutput(outputs, static_cast<int32_t>(i), result);
@@ -164,6 +215,7 @@ void EntryLowering::run() {
   function.removeArgAttrsAttr();
   function.removeResAttrsAttr();
   function.setName(("q_" + function.getName()).str());
+  return success();
 }
 
 /// Whether the earlier passes have left the function as this one needs it.
@@ -174,7 +226,7 @@ static bool isReady(func::FuncOp function) {
          isa<LLVM::LLVMPointerType>(arguments.front()) &&
          llvm::all_of(arguments.drop_front(), isBuffer) &&
          llvm::all_of(function.getResultTypes(), isBuffer) &&
-         llvm::range_size(function.getOps<memref::AllocOp>()) <= 1;
+         getArenas(function).size() <= 1;
 }
 
 namespace {
@@ -190,7 +242,8 @@ struct LowerEntry : q::impl::LowerEntryPassBase<LowerEntry> {
             "buffers as results, and one arena");
         return signalPassFailure();
       }
-      EntryLowering(b, function).run();
+      if (failed(EntryLowering(b, function).run()))
+        return signalPassFailure();
     }
   }
 };

@@ -108,7 +108,8 @@ static Access getAccess(OpOperand &operand) {
                                                            : Access::Repeated;
   if (isa<GatherOp>(user))
     return isFirst ? Access::Stored : Access::Repeated;
-  if (isa<SortOp>(user) || (isa<PadOp>(user) && !isFirst))
+  if (isa<ScanOp, ScatterOp, SortOp, UpdateOp>(user) ||
+      (isa<PadOp>(user) && !isFirst))
     return Access::Stored;
   return isa<BroadcastOp>(user) ? Access::Repeated : Access::Moved;
 }
@@ -152,7 +153,9 @@ bool Partitioner::isFusedWeights(OpOperand &operand) const {
 }
 
 bool Partitioner::canJoin(Operation *op, Access access, Operation *root) const {
-  if (!needsKernel(op) || isa<ConcatOp, SortOp>(op) || access == Access::Stored)
+  if (!needsKernel(op) ||
+      isa<ConcatOp, ScanOp, ScatterOp, SortOp, UpdateOp>(op) ||
+      access == Access::Stored)
     return false;
   if (isCheap(op))
     return true;
@@ -293,8 +296,9 @@ struct OutlineKernels : q::impl::OutlineKernelsPassBase<OutlineKernels> {
          llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
       if (function->hasAttr(kKernelAttr))
         continue;
-      for (Block &block : function)
-        outlineBlock(block, kernels);
+      // Outer blocks go first, since they copy cheap operations inwards.
+      function.walk<WalkOrder::PreOrder>(
+          [&](Block *block) { outlineBlock(*block, kernels); });
       kernels.finish(function);
     }
   }

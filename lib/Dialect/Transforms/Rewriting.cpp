@@ -32,7 +32,8 @@ static bool isKnownWithin(Value value, unsigned depth) {
   Operation *op = value.getDefiningOp();
   if (!op || op->hasTrait<OpTrait::ConstantLike>())
     return op != nullptr;
-  return depth > 0 && llvm::all_of(op->getOperands(), [&](Value operand) {
+  return depth > 0 && op->getNumRegions() == 0 &&
+         llvm::all_of(op->getOperands(), [&](Value operand) {
            return isKnownWithin(operand, depth - 1);
          });
 }

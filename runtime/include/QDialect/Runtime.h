@@ -51,6 +51,15 @@ void *qrtBeginRun(QrtContext *context, int64_t arenaBytes);
 /// `QrtEntry` should: the run's first error. Between that error and this call,
 /// nothing is copied or launched.
 const char *qrtEndRun(QrtContext *context);
+/// Likewise for a run that fails with `message`, unless it has an error
+/// already.
+const char *qrtFailRun(QrtContext *context, const char *message);
+
+/// Returns memory beside the arena, aligned as that is, which lasts until it is
+/// freed or the next run begins. Returns null if the run has failed.
+void *qrtAllocate(QrtContext *context, int64_t bytes);
+/// Kernels that have been launched may still use the memory.
+void qrtFree(QrtContext *context, void *memory);
 
 typedef void QrtTask(void *closure, int64_t index, void *scratch);
 /// Runs `task` for each index below `count`, and waits for all. Each call has
@@ -89,6 +98,10 @@ void qrtLaunchKernel(QrtContext *context, int64_t kernel, int64_t blocks,
 /// Returns host memory, aligned to 64 bytes, that is filled when the run ends
 /// and lasts until the next one. Returns null if the run has failed.
 void *qrtDownload(QrtContext *context, const void *device, int64_t bytes);
+
+/// Waits for the GPU, and returns an integer of at most 8 bytes from there.
+/// Returns 0 if the run has failed.
+int64_t qrtRead(QrtContext *context, const void *device, int64_t bytes);
 
 #ifdef __cplusplus
 }

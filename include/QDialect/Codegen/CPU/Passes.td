@@ -56,6 +56,14 @@ def ScheduleRowsPass : CpuPass<"q-cpu-schedule-rows", "::mlir::func::FuncOp"> {
   let summary = "Lowers reductions of the last axes to vectors along each row";
 }
 
+def ScheduleUpdatesPass
+    : CpuPass<"q-cpu-schedule-updates", "::mlir::func::FuncOp"> {
+  let summary = "Lowers updates to parallel vector copies of their windows";
+  let description = [{
+    The kernel's result already holds its input, so nothing else is touched.
+  }];
+}
+
 def ScheduleVectorsPass
     : CpuPass<"q-cpu-schedule-vectors", "::mlir::func::FuncOp"> {
   let summary = "Lowers the other kernels to parallel vector loops";

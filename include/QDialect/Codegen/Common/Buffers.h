@@ -18,6 +18,9 @@ Value reshapeBuffer(ImplicitLocOpBuilder &b, Value buffer, MemRefType type,
 /// The row-major buffer type for a tensor type.
 MemRefType getBufferType(Type tensor);
 
+/// Whether `value` is an argument that its function may overwrite.
+bool isCache(Value value);
+
 /// Rewrites each `tensor.dim` in terms of the function's arguments.
 LogicalResult resolveTensorSizes(func::FuncOp function);
 

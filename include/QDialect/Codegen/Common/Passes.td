@@ -19,6 +19,11 @@ def BufferizeCallsPass : Pass<"q-bufferize-calls", "::mlir::ModuleOp"> {
     Callers then work on buffers alone. A kernel takes its result as a last
     argument and keeps its tensor operations, for a schedule to lower.
     `--q-gather-weights` must have run.
+
+    An update's result is its input's buffer, and loops and branches own the
+    buffers that pass through them. Such a buffer is copied first if it has a
+    later reader, or belongs to someone else. An argument marked `q.cache` may be
+    updated.
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::memref::MemRefDialect",
@@ -32,6 +37,9 @@ def PlanArenaPass : Pass<"q-plan-arena", "::mlir::func::FuncOp"> {
     Buffers whose lifetimes do not overlap share memory. Their order in the arena
     is fixed at compile time, and their offsets are computed on entry, after all
     checks of sizes. Results stay in the arena.
+
+    A buffer in a loop or branch, or one whose size the run computes, keeps its
+    own allocation, which gets an alignment, and is freed after its last use.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
