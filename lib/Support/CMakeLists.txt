@@ -2,6 +2,7 @@ qdialect_library(QDialectSupport
   ElementType.cpp
   Error.cpp
   Files.cpp
+  Floats.cpp
   NarrowFloat.cpp
   NarrowFloatCode.cpp
   Npy.cpp

@@ -161,7 +161,7 @@ RunningSoftmax QueryTile::computeWeights(Size firstKey, Size keys,
   Floats peak(b, emitFold(b, keys, Value(before.peak), addLogit).front());
 
   auto addWeight = [&](Size row, ValueRange total) -> SmallVector<Value> {
-    Floats weight = (load(weights, row) - peak).exp();
+    Floats weight = (load(weights, row) - peak).decay();
     store(weights, row, weight);
     return {Floats(b, total.front()) + weight};
   };
@@ -223,7 +223,7 @@ void QueryTile::emit() {
     RunningSoftmax before{{b, state[0]}, {b, state[1]}};
     computeScores(firstKey, keys);
     RunningSoftmax block = computeWeights(firstKey, keys, before);
-    Floats decay = (before.peak - block.peak).exp();
+    Floats decay = (before.peak - block.peak).decay();
     addValues(firstKey, keys, decay);
     return {block.peak, multiplyAdd(before.total, decay, block.total)};
   };
@@ -253,7 +253,7 @@ static void emitSingleQuery(ImplicitLocOpBuilder &b, const Attention &attention,
     storeLanes(b, weights, keys, Floats::splat(b, -HUGE_VAL, lanes));
     emitLoop(b, 0, keys, lanes, [&](Size i) {
       storeLanes(b, weights, i,
-                 (Floats(b, loadLanes(b, weights, i, lanes)) - peak).exp());
+                 (Floats(b, loadLanes(b, weights, i, lanes)) - peak).decay());
     });
 
     auto addValue = [&](Size i, ValueRange sums) -> SmallVector<Value> {
@@ -262,7 +262,7 @@ static void emitSingleQuery(ImplicitLocOpBuilder &b, const Attention &attention,
       return {Floats(b, sums[0]) + weight,
               multiplyAdd(weight, value, {b, sums[1]})};
     };
-    Floats decay = (Floats(b, state[0]) - peak).exp();
+    Floats decay = (Floats(b, state[0]) - peak).decay();
     SmallVector<Value> sums = {Floats(b, state[1]) * decay,
                                Floats(b, state[2]) * decay};
     sums = emitFold(b, keys, sums, addValue);

@@ -4,9 +4,9 @@
 
 #include "BlockPanels.h"
 #include "Dialects.h"
-#include "QDialect/Codegen/Common/Floats.h"
 #include "QDialect/Codegen/Common/Loops.h"
 #include "QDialect/Codegen/Common/WeightLayout.h"
+#include "QDialect/Support/Floats.h"
 #include "QDialect/Support/Values.h"
 #include "Tile.h"
 

@@ -97,16 +97,12 @@ RunningSoftmax Attention::start(const Query &query) const {
   // A finite peak gives a logit of minus infinity the weight 0, and not NaN.
   Floats peak =
       larger(logit, Floats::splat(b, std::numeric_limits<float>::lowest()));
-  return {peak, (logit - peak).exp()};
+  return {peak, (logit - peak).decay()};
 }
 
 Floats Attention::normalize(Floats sums, Floats total, Value hasKeys) const {
-  if (zeroesNan) {
-    SmallVector<Value> both = {total, Floats::splat(b, 0)};
-    matchLanes(b, both);
-    hasKeys =
-        b.create<arith::CmpFOp>(arith::CmpFPredicate::OGT, both[0], both[1]);
-  }
+  if (zeroesNan)
+    hasKeys = isAbove(total, Floats::splat(b, 0));
   return select(hasKeys, sums / total, Floats::splat(b, 0));
 }
 

@@ -4,7 +4,6 @@ qdialect_library(QDialectCodegenCommon
   Buffers.cpp
   Contraction.cpp
   ElementReader.cpp
-  Floats.cpp
   GatherWeights.cpp
   Kernel.cpp
   Loops.cpp

@@ -73,8 +73,8 @@ SmallVector<Value> QueryTeam::addKey(const Query &query, Size member,
 
   Floats logit = attention.computeLogit(query, key, score);
   Floats peak = larger(logit, {b, state[0]});
-  Floats decay = (Floats(b, state[0]) - peak).exp();
-  Floats weight = (logit - peak).exp();
+  Floats decay = (Floats(b, state[0]) - peak).decay();
+  Floats weight = (logit - peak).decay();
   SmallVector<Value> updated = {peak,
                                 multiplyAdd({b, state[1]}, decay, weight)};
   for (Size run : getRuns(attention.getValueDepth(), member)) {

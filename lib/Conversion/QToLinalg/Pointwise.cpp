@@ -2,6 +2,7 @@
 
 #include "Lowering.h"
 
+#include "QDialect/Support/Floats.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 #include <numbers>
@@ -99,6 +100,8 @@ Value q::applyToScalars(Lowering &b, ElementwiseKind kind, Type type,
   case Log1p:
     return createFor<math::Log1pOp>(b, type, x);
   case Gelu: {
+    if (type.isF32())
+      return Floats(b, x[0]).gelu();
     Value erf = b.create<math::ErfOp>(b.create<arith::MulFOp>(
         x[0], b.makeFloat(type, 1 / std::numbers::sqrt2)));
     Value half = b.create<arith::MulFOp>(x[0], b.makeFloat(type, 0.5));

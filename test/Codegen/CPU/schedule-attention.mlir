@@ -13,7 +13,7 @@
 // CHECK-NOT:       memref.alloc(%
 // CHECK:           memref.alloc() : memref<1536xf32>
 // CHECK-NOT:       memref.alloc(%
-// CHECK:           math.exp {{.+}} : vector<16xf32>
+// CHECK:           math.fma {{.+}} : vector<16xf32>
 // CHECK:         scf.forall
 // CHECK:           vector.reduction <add>, {{.+}} : vector<32xf32>
 !queries = tensor<1x?x4x32xf32>

@@ -7,7 +7,7 @@
 // CHECK:             vector.load {{.+}} vector<4xf32>
 // CHECK-COUNT-3:     gpu.shuffle xor
 // CHECK-NOT:         gpu.shuffle
-// CHECK:             math.exp
+// CHECK:             arith.shli
 !queries = tensor<1x?x4x32xf32>
 !keys = tensor<1x2x?x32xf32>
 func.func @main(%q: !queries, %k: !keys, %v: !keys) -> !queries {

@@ -4,7 +4,7 @@
 #define QDIALECT_CODEGEN_COMMON_ATTENTION_H
 
 #include "QDialect/Codegen/Common/ElementReader.h"
-#include "QDialect/Codegen/Common/Floats.h"
+#include "QDialect/Support/Floats.h"
 
 namespace mlir::q {
 

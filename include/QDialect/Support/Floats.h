@@ -1,7 +1,7 @@
 //===- Floats.h - Arithmetic on lanes, as formulas --------------*- C++ -*-===//
 
-#ifndef QDIALECT_CODEGEN_COMMON_FLOATS_H
-#define QDIALECT_CODEGEN_COMMON_FLOATS_H
+#ifndef QDIALECT_SUPPORT_FLOATS_H
+#define QDIALECT_SUPPORT_FLOATS_H
 
 #include "mlir/IR/ImplicitLocOpBuilder.h"
 
@@ -25,17 +25,28 @@ public:
   friend Floats operator/(Floats x, Floats y);
   /// `x * y + z`, fused where the target can.
   friend Floats multiplyAdd(Floats x, Floats y, Floats z);
+  /// False if either is NaN.
+  friend Value isAbove(Floats x, Floats y);
   /// `y` if either is NaN, which is one instruction on x86.
   friend Floats larger(Floats x, Floats y);
   friend Floats select(Value condition, Floats x, Floats y);
 
-  Floats exp() const;
+  /// `exp` of what is not above 0, which takes fewer instructions than that of
+  /// any number. A result that would be subnormal may be 0.
+  Floats decay() const;
+  /// `x * P(Z < x)` for a standard normal `Z`.
+  Floats gelu() const;
   /// Of all lanes, in any order.
   Floats sum() const;
 
 private:
   template <typename OpTy, typename... Values>
   Floats apply(Values... operands) const;
+  Floats constant(double number) const { return splat(*builder, number); }
+  /// The coefficients start with the highest power's.
+  Floats polynomial(ArrayRef<double> coefficients) const;
+  /// `2^x`, for `x <= 0`.
+  Floats halvings() const;
 
   ImplicitLocOpBuilder *builder;
   Value value;
@@ -46,12 +57,10 @@ Floats operator-(Floats x, Floats y);
 Floats operator*(Floats x, Floats y);
 Floats operator/(Floats x, Floats y);
 Floats multiplyAdd(Floats x, Floats y, Floats z);
+Value isAbove(Floats x, Floats y);
 Floats larger(Floats x, Floats y);
 Floats select(Value condition, Floats x, Floats y);
 
-/// Broadcasts the scalars among `values`, if another is a vector.
-void matchLanes(ImplicitLocOpBuilder &b, MutableArrayRef<Value> values);
-
 } // namespace mlir::q
 
-#endif // QDIALECT_CODEGEN_COMMON_FLOATS_H
+#endif // QDIALECT_SUPPORT_FLOATS_H
