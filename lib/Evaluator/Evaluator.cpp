@@ -45,6 +45,8 @@ llvm::Expected<Tensor> q::evaluateOp(Operation *op, ArrayRef<Tensor> operands) {
             ReshapeOp, TransposeOp, BroadcastOp, SliceOp, PadOp, GatherOp,
             ConcatOp, UpdateOp>(
           [&](auto typed) { semantics::compute(typed, operands, *result); })
+      .Case<BitcastOp, ScanOp, ScatterOp>(
+          [&](auto typed) { semantics::compute(typed, operands, *result); })
       .Default([](Operation *) { llvm_unreachable("not a q operation"); });
   return result;
 }

@@ -157,3 +157,16 @@ void semantics::compute(ElementwiseOp op, ArrayRef<Tensor> operands,
           i, applyToInts(kind, a.getElementType(), a.getInt(i), b.getInt(i)));
   }
 }
+
+void semantics::compute(BitcastOp, ArrayRef<Tensor> operands, Tensor &result) {
+  const Tensor &input = operands.front();
+  const ElementInfo &info = getInfo(result.getElementType());
+  if (info.kind != ElementInfo::Bool && info.bits >= 8) {
+    llvm::copy(input.getBytes(), result.data());
+    return;
+  }
+  for (int64_t i = 0; i < result.size(); ++i) {
+    auto bits = input.load<uint8_t>(i);
+    result.setBits(i, info.kind == ElementInfo::Bool ? bits != 0 : bits);
+  }
+}

@@ -21,13 +21,14 @@ public:
       std::tie(step, real, integer) = std::tuple(ElementwiseKind::Mul, 1, 1);
   }
 
-  void add(int64_t position) {
+  void add(int64_t position) { add(input, position); }
+  void add(const Tensor &source, int64_t position) {
     ++count;
     if (isFloat)
-      real = semantics::applyToFloats(step, real, input.getFloat(position));
+      real = semantics::applyToFloats(step, real, source.getFloat(position));
     else
-      integer = semantics::applyToInts(step, input.getElementType(), integer,
-                                       input.getInt(position));
+      integer = semantics::applyToInts(step, source.getElementType(), integer,
+                                       source.getInt(position));
   }
 
   double getReal() const {
@@ -130,6 +131,41 @@ void semantics::compute(NormOp op, ArrayRef<Tensor> operands, Tensor &result) {
     for (int64_t member : members)
       storeComputed(result, start + member,
                     (input.getFloat(start + member) - center) / deviation);
+  }
+}
+
+void semantics::compute(ScanOp op, ArrayRef<Tensor> operands, Tensor &result) {
+  int64_t length = result.getShape().back();
+  for (int64_t start = 0; start < result.size(); start += length) {
+    Accumulator accumulator(op.getKind(), operands.front());
+    for (int64_t position : llvm::seq(start, start + length)) {
+      accumulator.add(position);
+      accumulator.storeTo(result, position);
+    }
+  }
+}
+
+void semantics::compute(ScatterOp op, ArrayRef<Tensor> operands,
+                        Tensor &result) {
+  const Tensor &indices = operands[1];
+  const Tensor &values = operands[2];
+  llvm::copy(operands[0].getBytes(), result.data());
+  int64_t entries = result.getShape().front();
+  int64_t width = result.size() / entries;
+  for (int64_t from = 0; from < values.size(); ++from) {
+    int64_t entry = indices.getInt(from / width);
+    if (entry < 0 || entry >= entries)
+      continue;
+    int64_t to = entry * width + from % width;
+    if (std::optional<ReductionKind> kind = op.getKind()) {
+      Accumulator accumulator(*kind, result);
+      accumulator.add(to);
+      accumulator.add(values, from);
+      accumulator.storeTo(result, to);
+    } else {
+      result.dispatch(
+          [&]<typename T>() { result.store(to, values.load<T>(from)); });
+    }
   }
 }
 

@@ -17,6 +17,7 @@ void compute(DequantizeOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(RequantizeOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(ElementwiseOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(CastOp op, ArrayRef<Tensor> operands, Tensor &result);
+void compute(BitcastOp op, ArrayRef<Tensor> operands, Tensor &result);
 
 void compute(MatMulOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(ConvOp op, ArrayRef<Tensor> operands, Tensor &result);
@@ -25,9 +26,11 @@ void compute(BlockMatMulOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(ReduceOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(PoolOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(SoftmaxOp op, ArrayRef<Tensor> operands, Tensor &result);
+void compute(AttentionOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(NormOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(RotaryOp op, ArrayRef<Tensor> operands, Tensor &result);
-void compute(AttentionOp op, ArrayRef<Tensor> operands, Tensor &result);
+void compute(ScanOp op, ArrayRef<Tensor> operands, Tensor &result);
+void compute(ScatterOp op, ArrayRef<Tensor> operands, Tensor &result);
 
 void compute(SortOp op, ArrayRef<Tensor> operands, Tensor &result);
 void compute(IotaOp op, ArrayRef<Tensor> operands, Tensor &result);

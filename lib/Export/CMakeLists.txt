@@ -7,6 +7,7 @@ qdialect_library(QDialectExport
   Pointwise.cpp
   Quantization.cpp
   Reduction.cpp
+  Scatter.cpp
   Sizes.cpp
   TensorProto.cpp
   Update.cpp

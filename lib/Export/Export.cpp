@@ -88,7 +88,8 @@ static Wire writeOp(Writer &w, Operation *op) {
       .Case<QuantizeOp, DequantizeOp, RequantizeOp, ElementwiseOp, CastOp,
             MatMulOp, ConvOp, ReduceOp, PoolOp, SoftmaxOp, NormOp, SortOp,
             ConstantOp, DimOp, FromSizesOp, ToSizeOp, IotaOp, ReshapeOp,
-            TransposeOp, BroadcastOp, SliceOp, PadOp, GatherOp, ConcatOp>(
+            TransposeOp, BroadcastOp, SliceOp, PadOp, GatherOp, BitcastOp,
+            ScanOp, ScatterOp, ConcatOp>(
           [&](auto typed) { return write(w, typed); })
       .Case([&](UpdateOp update) { return write(w, update); })
       .Default([&](Operation *) { return writeScalarOp(w, op); });

@@ -1,14 +1,18 @@
 qdialect_library(QDialectImport
   AttentionRules.cpp
   Axes.cpp
+  AxisRules.cpp
   BlockedMatMulRules.cpp
   Broadcasts.cpp
   CacheRules.cpp
   ContractionRules.cpp
   DataRules.cpp
+  DeterminantRules.cpp
+  EinsumRules.cpp
   FinnRules.cpp
   FixedShapes.cpp
   Formula.cpp
+  FunctionRules.cpp
   FusedRules.cpp
   Functions.cpp
   GraphImporter.cpp
@@ -19,6 +23,7 @@ qdialect_library(QDialectImport
   IndexRules.cpp
   LayerNormRules.cpp
   MultiHeadRules.cpp
+  NGramRules.cpp
   Node.cpp
   NodeOrder.cpp
   OperatorFormRules.cpp
@@ -26,6 +31,7 @@ qdialect_library(QDialectImport
   Parameters.cpp
   PartialEvaluator.cpp
   PointwiseRules.cpp
+  PositionRules.cpp
   Protos.cpp
   QonnxRules.cpp
   QuantizationRules.cpp
@@ -37,6 +43,7 @@ qdialect_library(QDialectImport
   Schema.cpp
   ShapeRules.cpp
   SharedExponentRules.cpp
+  SignalRules.cpp
   SliceRules.cpp
   TensorReader.cpp
   Transformers.cpp

@@ -20,6 +20,19 @@ public:
     return {node, node.builder().splat(node.builder().getF32Type(), number)};
   }
 
+  /// A size as an `i64` scalar.
+  static Term ofSize(Node &node, Size size) {
+    return {node, node.builder().fromSize(size)};
+  }
+  /// Each element's index on `axis`, in an `i64` tensor of `shape`.
+  static Term positions(Node &node, ArrayRef<Size> shape, int64_t axis) {
+    GraphBuilder &b = node.builder();
+    return {node, b.broadcast(b.iota(shape[axis]), axis, shape)};
+  }
+
+  Term cast(Type type) const {
+    return {*node, node->builder().cast(tensor, type)};
+  }
   operator Value() const { return tensor; }
   Node &getNode() const { return *node; }
 
@@ -44,9 +57,29 @@ public:
   friend Term operator<=(Term x, Term y) {
     return apply(ElementwiseKind::LessEqual, {x, y});
   }
+  friend Term operator&(Term x, Term y) {
+    return apply(ElementwiseKind::And, {x, y});
+  }
+  friend Term operator|(Term x, Term y) {
+    return apply(ElementwiseKind::Or, {x, y});
+  }
+  friend Term equal(Term x, Term y) {
+    return apply(ElementwiseKind::Equal, {x, y});
+  }
+  friend Term isNaN(Term x) { return equal(equal(x, x), 0); }
   friend Term abs(Term x) { return apply(ElementwiseKind::Abs, x); }
   friend Term floor(Term x) { return apply(ElementwiseKind::Floor, x); }
   friend Term ceil(Term x) { return apply(ElementwiseKind::Ceil, x); }
+  friend Term sqrt(Term x) { return apply(ElementwiseKind::Sqrt, x); }
+  friend Term exp(Term x) { return apply(ElementwiseKind::Exp, x); }
+  friend Term expm1(Term x) { return apply(ElementwiseKind::ExpM1, x); }
+  friend Term log(Term x) { return apply(ElementwiseKind::Log, x); }
+  friend Term log1p(Term x) { return apply(ElementwiseKind::Log1p, x); }
+  friend Term sin(Term x) { return apply(ElementwiseKind::Sin, x); }
+  friend Term cos(Term x) { return apply(ElementwiseKind::Cos, x); }
+  friend Term atan(Term x) { return apply(ElementwiseKind::Atan, x); }
+  friend Term tanh(Term x) { return apply(ElementwiseKind::Tanh, x); }
+  friend Term sigmoid(Term x) { return apply(ElementwiseKind::Sigmoid, x); }
   friend Term min(Term x, Term y) {
     return apply(ElementwiseKind::Min, {x, y});
   }
@@ -69,6 +102,20 @@ private:
   Value tensor;
   double number = 0;
 };
+
+/// An operator of several steps, between which 16-bit floats must not round.
+template <ImportFunction Import>
+LogicalResult inFloat32(Node &node) {
+  return node.importInFloat32(Import);
+}
+
+/// An operator that is a formula in its one input.
+template <Term (*Formula)(Term)>
+LogicalResult importFormula(Node &node) {
+  return node.importInFloat32([](Node &widened) {
+    return widened.define(Value(Formula({widened, widened.input(0)})));
+  });
+}
 
 /// Fails unless each of `others` can be broadcast to the shape of `tensor`.
 LogicalResult checkBroadcastsTo(Term tensor, ArrayRef<Term> others);

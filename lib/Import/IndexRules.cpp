@@ -1,6 +1,9 @@
 //===- IndexRules.cpp - Operators that take or give indices ---------------===//
 
+#include "Axes.h"
 #include "Formula.h"
+
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -17,6 +20,20 @@ static Value countFromEnd(GraphBuilder &b, Value indices, Size extent) {
                         indices});
 }
 
+/// Refuses constants that are out of range. The extents take turns.
+static LogicalResult checkKnownIndices(Node &node, Value indices,
+                                       ArrayRef<Size> extents) {
+  std::optional<Tensor> known = getConstant(indices);
+  for (int64_t i = 0; known && i < known->size(); ++i) {
+    int64_t index = known->getInt(i);
+    std::optional<int64_t> extent = extents[i % extents.size()].getConstant();
+    if (extent && (index < -*extent || index >= *extent))
+      return node.error() << "index " << index << " is out of range for size "
+                          << *extent;
+  }
+  return success();
+}
+
 static LogicalResult importGather(Node &node) {
   GraphBuilder &b = node.builder();
   Value input = node.input(0);
@@ -26,23 +43,11 @@ static LogicalResult importGather(Node &node) {
     return failure();
 
   Size extent = node.sizesOf(input)[*axis];
-  if (std::optional<Tensor> known = getConstant(indices);
-      known && extent.getConstant())
-    for (int64_t index : known->getInts())
-      if (index < -extent.getOr(0) || index >= extent.getOr(0))
-        return node.error() << "index " << index << " is out of range for size "
-                            << extent.getOr(0);
-
+  if (failed(checkKnownIndices(node, indices, extent)))
+    return failure();
   indices = countFromEnd(b, indices, extent);
   return node.define(
       b.build<GatherOp>(elementTypeOf(input), input, indices, *axis));
-}
-
-/// Exchanges `axis` and the last one.
-static Value swapWithLast(GraphBuilder &b, Value tensor, int64_t axis) {
-  SmallVector<int64_t> order = getOtherAxes({}, rankOf(tensor));
-  std::swap(order[axis], order.back());
-  return b.transpose(tensor, order);
 }
 
 static Value gatherInRows(GraphBuilder &b, Value rows, Value indices) {
@@ -69,9 +74,199 @@ static LogicalResult importGatherElements(Node &node) {
   if (shape != node.sizesOf(input))
     input = b.slice(input, SmallVector<Size>(rank, 0), shape,
                     SmallVector<int64_t>(rank, 1));
-  indices = swapWithLast(b, countFromEnd(b, indices, shape[*axis]), *axis);
-  return node.define(swapWithLast(
-      b, gatherInRows(b, swapWithLast(b, input, *axis), indices), *axis));
+  if (failed(checkKnownIndices(node, indices, shape[*axis])))
+    return failure();
+  RowView view(b, shape, *axis);
+  indices = view.toRows(countFromEnd(b, indices, shape[*axis]));
+  return node.define(
+      view.fromRows(gatherInRows(b, view.toRows(input), indices)));
+}
+
+namespace {
+/// Builds row-major offsets, one axis after the other.
+class Offsets {
+public:
+  explicit Offsets(Node &node) : node(node) {}
+
+  /// Takes indices that are known to be in range.
+  void addPositions(Term index, Size extent) {
+    offsets = offsets ? *offsets * Term::ofSize(node, extent) + index : index;
+  }
+  /// Takes any indices, of which the negative ones count from the end.
+  void addIndices(Value given, Size extent) {
+    GraphBuilder &b = node.builder();
+    Term index(node, countFromEnd(b, b.cast(given, b.getI64Type()), extent));
+    Term isInside = (0 <= index) & (index < Term::ofSize(node, extent));
+    isValid = isValid ? *isValid & isInside : isInside;
+    addPositions(index, extent);
+  }
+  /// -1 where any index is out of range.
+  Value get() const { return select(*isValid, *offsets, -1); }
+
+private:
+  Node &node;
+  std::optional<Term> offsets;
+  std::optional<Term> isValid;
+};
+
+/// What the index tuples of GatherND and ScatterND address.
+struct Entries {
+  /// The data, with one axis for all that the tuples and the batch address.
+  Value table;
+  /// An index into that axis for each tuple.
+  Value offsets;
+};
+} // namespace
+
+static FailureOr<Entries> addressTuples(Node &node, int64_t batchRank) {
+  Value indices = node.input(1);
+  SmallVector<Size> shape = node.sizesOf(node.input(0));
+  SmallVector<Size> tuples = node.sizesOf(indices);
+  int64_t rank = std::ssize(shape);
+  if (batchRank < 0 || batchRank >= std::min(rank, rankOf(indices)))
+    return node.error() << "expected data and indices of a rank above "
+                        << batchRank << ", which is at least 0, got " << rank
+                        << " and " << rankOf(indices);
+  int64_t length = shapeOf(indices).back();
+  if (length < 1 || length > rank - batchRank)
+    return node.error() << "expected index tuples of a known length from 1 to "
+                        << rank - batchRank << ", got " << indices.getType();
+  ArrayRef<Size> extents = ArrayRef(shape).slice(batchRank, length);
+  if (failed(checkKnownIndices(node, indices, extents)))
+    return failure();
+
+  Offsets offsets(node);
+  tuples.back() = 1;
+  for (int64_t axis : llvm::seq(batchRank)) {
+    if (failed(node.requireSize(tuples[axis], ShapeRules::Requirement::Equal,
+                                shape[axis],
+                                "axis " + Twine(axis) + " of the indices")))
+      return failure();
+    offsets.addPositions(Term::positions(node, tuples, axis), shape[axis]);
+  }
+  for (int64_t i : llvm::seq(length))
+    offsets.addIndices(sliceLast(node, indices, i, 1), extents[i]);
+
+  SmallVector<Size> table = {
+      product(ArrayRef(shape).take_front(batchRank + length))};
+  llvm::append_range(table, ArrayRef(shape).drop_front(batchRank + length));
+  GraphBuilder &b = node.builder();
+  return Entries{b.reshape(node.input(0), table),
+                 b.reshape(offsets.get(), ArrayRef(tuples).drop_back())};
+}
+
+static LogicalResult importGatherND(Node &node) {
+  FailureOr<Entries> entries =
+      addressTuples(node, node.intAttr("batch_dims", 0));
+  if (failed(entries))
+    return failure();
+  return node.define(node.builder().build<GatherOp>(
+      elementTypeOf(entries->table), entries->table, entries->offsets, 0));
+}
+
+/// Scatters the node's updates, which must have `shape`.
+static LogicalResult defineScatter(Node &node, Entries entries,
+                                   ArrayRef<Size> shape) {
+  SmallVector<Size> actual = node.sizesOf(node.input(2));
+  if (actual.size() != shape.size())
+    return node.error() << "expected updates of rank " << shape.size()
+                        << ", got " << node.input(2).getType();
+  for (size_t axis : llvm::seq(shape.size()))
+    if (failed(node.requireSize(actual[axis], ShapeRules::Requirement::Equal,
+                                shape[axis],
+                                "axis " + Twine(axis) + " of the updates")))
+      return failure();
+
+  using enum ReductionKind;
+  Type type = elementTypeOf(node.input(0));
+  bool isLogical = type.isInteger(1);
+  StringRef name = node.stringAttr("reduction", "none");
+  auto kind = llvm::StringSwitch<std::optional<ReductionKind>>(name)
+                  .Case("add", isLogical ? Max : Sum)
+                  .Case("mul", Product)
+                  .Case("max", Max)
+                  .Case("min", Min)
+                  .Default(std::nullopt);
+  if (!kind && name != "none")
+    return node.error() << "unknown reduction '" << name << "'";
+
+  GraphBuilder &b = node.builder();
+  Type carrier = kind && isLogical ? b.getI8Type() : type;
+  SmallVector<Size> rows = node.sizesOf(entries.table);
+  rows.front() = product(shape.take_front(rankOf(entries.offsets)));
+  Value table = b.cast(entries.table, carrier);
+  Value offsets = b.reshape(entries.offsets, rows.front());
+  Value result = b.build<ScatterOp>(
+      carrier, kind ? ReductionKindAttr::get(b.getContext(), *kind) : nullptr,
+      table, offsets, b.cast(b.reshape(node.input(2), rows), carrier));
+  return node.define(
+      b.reshape(b.cast(result, type), node.sizesOf(node.input(0))));
+}
+
+static LogicalResult importScatterND(Node &node) {
+  FailureOr<Entries> entries = addressTuples(node, /*batchRank=*/0);
+  if (failed(entries))
+    return failure();
+  SmallVector<Size> shape = node.sizesOf(node.input(1));
+  int64_t length = shape.pop_back_val().getOr(0);
+  shape.append(llvm::to_vector(
+      ArrayRef(node.sizesOf(node.input(0))).drop_front(length)));
+  return defineScatter(node, *entries, shape);
+}
+
+static LogicalResult importScatterElements(Node &node) {
+  Value indices = node.input(1);
+  SmallVector<Size> extents = node.sizesOf(node.input(0));
+  SmallVector<Size> shape = node.sizesOf(indices);
+  FailureOr<int64_t> axis = node.axisAttr("axis", 0, std::ssize(extents));
+  if (failed(axis) || failed(checkKnownIndices(node, indices, extents[*axis])))
+    return failure();
+  if (shape.size() != extents.size())
+    return node.error() << "expected indices of rank " << extents.size()
+                        << ", got " << indices.getType();
+
+  Offsets offsets(node);
+  for (int64_t i : llvm::seq(std::ssize(shape))) {
+    if (i == *axis)
+      offsets.addIndices(indices, extents[i]);
+    else if (failed(node.requireSize(shape[i], ShapeRules::Requirement::AtMost,
+                                     extents[i],
+                                     "axis " + Twine(i) + " of the indices")))
+      return failure();
+    else
+      offsets.addPositions(Term::positions(node, shape, i), extents[i]);
+  }
+  Value table = node.builder().reshape(node.input(0), product(extents));
+  return defineScatter(node, {table, offsets.get()}, shape);
+}
+
+static LogicalResult importReverseSequence(Node &node) {
+  SmallVector<Size> shape = node.sizesOf(node.input(0));
+  int64_t batchAxis = node.intAttr("batch_axis", 1);
+  int64_t timeAxis = node.intAttr("time_axis", 0);
+  if (std::minmax({batchAxis, timeAxis}) != std::pair<int64_t, int64_t>(0, 1))
+    return node.error()
+           << "expected the batch and time axes to be 0 and 1, got "
+           << batchAxis << " and " << timeAxis;
+  if (shape.size() < 2 || rankOf(node.input(1)) != 1)
+    return node.error()
+           << "expected an input of rank 2 or more and lengths of rank 1, got "
+           << node.input(0).getType() << " and " << node.input(1).getType();
+
+  GraphBuilder &b = node.builder();
+  ArrayRef<Size> plane = ArrayRef(shape).take_front(2);
+  Term lengths = min(Term(node, b.broadcast(node.input(1), batchAxis, plane)),
+                     Term::ofSize(node, shape[timeAxis]));
+  Term index[] = {Term::positions(node, plane, 0),
+                  Term::positions(node, plane, 1)};
+  Term &time = index[timeAxis];
+  time = select(time < lengths, lengths - 1 - time, time);
+  SmallVector<Size> table(llvm::drop_begin(shape));
+  table.front() = product(plane);
+  Value entries = b.reshape(node.input(0), table);
+  return node.define(
+      b.build<GatherOp>(elementTypeOf(entries), entries,
+                        index[0] * Term::ofSize(node, shape[1]) + index[1], 0));
 }
 
 static LogicalResult importTopK(Node &node) {
@@ -79,7 +274,7 @@ static LogicalResult importTopK(Node &node) {
   node.ignoreAttrs({"sorted"});
   FailureOr<int64_t> axis = node.axisAttr("axis", -1, rankOf(node.input(0)));
   FailureOr<SmallVector<Size>> count =
-      node.input(1) ? node.runTimeSizesInput(1)
+      node.input(1) ? node.sizesInput(1)
                     : SmallVector<Size>{node.intAttr("k", 0)};
   if (failed(axis) || failed(count))
     return failure();
@@ -90,62 +285,20 @@ static LogicalResult importTopK(Node &node) {
     return failure();
 
   GraphBuilder &b = node.builder();
-  Value rows = swapWithLast(b, node.input(0), *axis);
+  RowView view(b, node.sizesOf(node.input(0)), *axis);
+  Value rows = view.toRows(node.input(0));
   Value indices = b.sort(rows, count->front(), node.intAttr("largest", 1));
-  Value values = swapWithLast(b, gatherInRows(b, rows, indices), *axis);
-  return node.define({values, swapWithLast(b, indices, *axis)});
-}
-
-/// `ceil((limit - start) / delta)`, and at least 0.
-static FailureOr<Size> countRange(Node &node) {
-  FailureOr<Tensor> delta = node.constantInput(2);
-  if (failed(delta))
-    return failure();
-  if (delta->getFloat(0) == 0)
-    return node.error() << "expected a delta other than 0";
-  if (!delta->isFloat()) {
-    FailureOr<SmallVector<Size>> start = node.runTimeSizesInput(0);
-    FailureOr<SmallVector<Size>> limit = node.runTimeSizesInput(1);
-    if (failed(start) || failed(limit))
-      return failure();
-    // The span and the step are unsigned, so neither overflows.
-    Size step = delta->getInt(0);
-    auto [low, high] = std::pair(start->front(), limit->front());
-    if (step.getOr(0) < 0)
-      std::tie(low, high, step) = std::tuple(high, low, 0 - step);
-    if (low == 0 && step == 1)
-      return max(high, 0);
-    return ifEqual(min(low, high), high, 0, (high - low - 1) / step + 1);
-  }
-  FailureOr<Tensor> start = node.constantInput(0);
-  FailureOr<Tensor> limit = node.constantInput(1);
-  if (failed(start) || failed(limit))
-    return failure();
-  double steps = (limit->getFloat(0) - start->getFloat(0)) / delta->getFloat(0);
-  if (delta->getElementType() != ElementType::F64)
-    steps = static_cast<float>(steps);
-  if (!(steps <= kMaxElements))
-    return node.error() << "cannot count " << steps << " steps";
-  return Size(static_cast<int64_t>(std::ceil(std::max(steps, 0.0))));
-}
-
-static LogicalResult importRange(Node &node) {
-  FailureOr<Value> start = node.scalarInput(0);
-  FailureOr<Value> delta = node.scalarInput(2);
-  if (failed(start) || failed(node.scalarInput(1)) || failed(delta))
-    return failure();
-  FailureOr<Size> count = countRange(node);
-  if (failed(count))
-    return failure();
-  GraphBuilder &b = node.builder();
-  Term steps(node, b.cast(b.iota(*count), elementTypeOf(*start)));
-  return node.define(Value(steps * Term(node, *delta) + Term(node, *start)));
+  Value values = view.fromRows(gatherInRows(b, rows, indices));
+  return node.define({values, view.fromRows(indices)});
 }
 
 void q::addIndexRules(RuleTable &rules) {
   rules["Gather"] = importGather;
   rules["GatherElements"] = importGatherElements;
-  rules["Range"] = {importRange,
-                    [](Type type) { return !isNarrowFloat(type); }};
+  rules["GatherND"] = importGatherND;
+  rules["ReverseSequence"] = importReverseSequence;
+  rules["Scatter"] = importScatterElements;
+  rules["ScatterElements"] = importScatterElements;
+  rules["ScatterND"] = importScatterND;
   rules["TopK"] = importTopK;
 }

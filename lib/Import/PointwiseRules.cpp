@@ -2,6 +2,8 @@
 
 #include "Formula.h"
 
+#include "QDialect/Dialect/IR/Nodes.h"
+
 using namespace mlir;
 using namespace mlir::q;
 
@@ -14,12 +16,6 @@ static LogicalResult importDirect(Node &node) {
   if (failed(inputs))
     return failure();
   return node.define(node.builder().elementwise(Kind, *inputs));
-}
-
-/// An operator of several steps, between which 16-bit floats must not round.
-template <ImportFunction Import>
-static LogicalResult inFloat32(Node &node) {
-  return node.importInFloat32(Import);
 }
 
 /// An operator that combines any number of inputs, from left to right.
@@ -58,8 +54,62 @@ static LogicalResult importNot(Node &node) {
   return node.define(node.builder().elementwise(Equal, node.input(0), 0));
 }
 
+static LogicalResult importBitwiseNot(Node &node) {
+  // In two's complement, and so with or without a sign.
+  return node.define(Value(-Term(node, node.input(0)) - 1));
+}
+
+static LogicalResult importBitShift(Node &node) {
+  StringRef direction = node.stringAttr("direction", "");
+  if (direction != "LEFT" && direction != "RIGHT")
+    return node.error() << "expected the direction 'LEFT' or 'RIGHT', got '"
+                        << direction << "'";
+  return direction == "LEFT" ? importDirect<ShiftLeft>(node)
+                             : importDirect<ShiftRight>(node);
+}
+
+static LogicalResult importMean(Node &node) {
+  if (failed(importVariadic<Add>(node)))
+    return failure();
+  return node.define(
+      node.builder().elementwise(Div, node.getOutputs().front(),
+                                 static_cast<double>(node.inputs().size())));
+}
+
+/// By repeated squaring, since a float would lose the low digits.
+static Term raiseToInteger(Term base, Term exponent) {
+  // Only -1, 0 and 1 have powers beyond the 63rd, and parity decides those.
+  Term parity = exponent & 1;
+  Term bits = select(63 < exponent, parity + 62, exponent);
+  Term square = base;
+  Term result = select(equal(parity, 0), 1, base);
+  for (int bit = 2; bit < 64; bit *= 2) {
+    square = square * square;
+    result = select(equal(bits & bit, 0), result, result * square);
+  }
+  return select(exponent < 0, select(equal(abs(base), 1), result, 0), result);
+}
+
+static LogicalResult importIntegerPow(Node &node) {
+  FailureOr<SmallVector<Value>> inputs = node.broadcastTogether(node.inputs());
+  if (failed(inputs))
+    return failure();
+  Term base(node, inputs->front());
+  Term exponent(node, inputs->back());
+  if (elementTypeOf(exponent).isInteger())
+    return node.define(Value(raiseToInteger(base, exponent)));
+  // A library's power may fall just short of a whole number.
+  Type f64 = node.builder().getF64Type();
+  Term real = pow(base.cast(f64), exponent.cast(f64));
+  Term whole = Term::apply(Round, real);
+  real = select(abs(real - whole) <= abs(whole) * 0x1p-49, whole, real);
+  return node.define(Value(real.cast(elementTypeOf(base))));
+}
+
 static LogicalResult importPow(Node &node) {
   Value base = node.input(0);
+  if (elementTypeOf(base).isInteger())
+    return importIntegerPow(node);
   if (isNarrowFloat(elementTypeOf(base)) &&
       elementTypeOf(base) != elementTypeOf(node.input(1)))
     return node.importInFloat32(importPow);
@@ -76,7 +126,9 @@ static LogicalResult importMod(Node &node) {
     return failure();
   Term x(node, inputs->front());
   Term y(node, inputs->back());
-  Term rest = x - x / y * y;
+  // The importer follows a quotient of sizes.
+  Term rest =
+      elementTypeOf(x).isInteger() ? x - x / y * y : Term::apply(Rem, {x, y});
   if (node.intAttr("fmod", 0) || elementTypeOf(x).isUnsignedInteger())
     return node.define(Value(rest));
   // The remainder takes the divisor's sign.
@@ -182,65 +234,73 @@ static LogicalResult importCastLike(Node &node) {
   return defineCast(node, elementTypeOf(node.input(1)));
 }
 
-static LogicalResult importBatchNormalization(Node &node) {
-  node.ignoreAttrs({"momentum"});
-  if (failed(node.requireIntAttr("training_mode", 0)) ||
-      failed(node.requireIntAttr("spatial", 1)))
+static LogicalResult importBitCast(Node &node) {
+  FailureOr<Type> type = node.resultTypeAttr("to");
+  if (failed(type))
     return failure();
-  GraphBuilder &b = node.builder();
-  Value x = node.input(0);
-  if (rankOf(x) < 2)
-    return node.error() << "expected an input of rank 2 or more, got "
-                        << x.getType();
-  SmallVector<Value> parameters;
-  for (Value parameter : node.inputs().drop_front()) {
-    if (rankOf(parameter) != 1)
-      return node.error() << "expected parameters of rank 1, got "
-                          << parameter.getType();
-    parameters.push_back(b.cast(parameter, elementTypeOf(x)));
-  }
-
-  // (x - mean) * (scale / sqrt(variance + epsilon)) + bias
-  Value deviation =
-      b.elementwise(Sqrt, b.elementwise(Add, parameters[3],
-                                        node.floatAttr("epsilon", 1e-5F)));
-  Value factor = b.elementwise(Div, {parameters[0], deviation});
-  for (auto [kind, vector] :
-       {std::pair(Sub, parameters[2]), std::pair(Mul, factor),
-        std::pair(Add, parameters[1])})
-    x = b.elementwise(kind, {x, b.broadcastAlong(vector, 1, x)});
-  return node.define(x);
+  return node.define(node.builder().build<BitcastOp>(*type, node.input(0)));
 }
 
 static LogicalResult importIdentity(Node &node) {
   return node.define(node.input(0));
 }
 
+/// Training draws random numbers, unless it drops nothing.
+static LogicalResult checkDropsNothing(Node &node) {
+  GraphBuilder &b = node.builder();
+  FailureOr<Value> training = node.scalarInput(2);
+  FailureOr<Value> ratio =
+      node.input(1) ? node.scalarInput(1) : b.splat(b.getF32Type(), 0.5);
+  if (failed(training) || failed(ratio))
+    return failure();
+  auto isKnownAs = [&](size_t i, bool isSet) {
+    std::optional<Tensor> known =
+        node.input(i) ? node.lookUpConstant(node.input(i)) : std::nullopt;
+    return known && (known->getFloat(0) != 0) == isSet;
+  };
+  if (isKnownAs(1, false) || isKnownAs(2, false))
+    return success();
+  if (isKnownAs(2, true) && (!node.input(1) || isKnownAs(1, true)))
+    return node.error() << "training mode is not supported";
+  Term keepsAll = equal(Term(node, *ratio).cast(b.getF64Type()), 0);
+  Term drops = select(keepsAll, 0, Term(node, *training)).cast(b.getI64Type());
+  b.checkSizes({b, b.create<ToSizeOp>(drops, 0).getResult()},
+               ShapeRules::Requirement::Equal, 0,
+               describeLocation(b.getLoc()) +
+                   ": training mode is not supported");
+  return success();
+}
+
 static LogicalResult importDropout(Node &node) {
   node.ignoreAttrs({"ratio", "seed"});
-  if (node.input(2)) {
-    FailureOr<Tensor> training = node.constantInput(2);
-    if (failed(training))
-      return failure();
-    if (llvm::is_contained(training->getInts(), 1))
-      return node.error() << "training mode is not supported";
-  }
-  return importIdentity(node);
+  if (node.input(2) && failed(checkDropsNothing(node)))
+    return failure();
+  GraphBuilder &b = node.builder();
+  Value x = node.input(0);
+  Type maskType = node.opset() < 10 ? elementTypeOf(x) : b.getI1Type();
+  return node.define(
+      {x, b.broadcast(b.splat(maskType, 1), {}, node.sizesOf(x))});
 }
 
 void q::addPointwiseRules(RuleTable &rules) {
   rules["Abs"] = importDirect<Abs>;
   rules["Add"] = importDirect<Add>;
   rules["And"] = importLogical<true>;
-  rules["BatchNormalization"] = {inFloat32<importBatchNormalization>, isAnyType,
-                                 "training"};
+  rules["Atan"] = importDirect<Atan>;
+  rules["BitCast"] = importBitCast;
+  rules["BitShift"] = importBitShift;
+  rules["BitwiseAnd"] = importDirect<And>;
+  rules["BitwiseNot"] = importBitwiseNot;
+  rules["BitwiseOr"] = importDirect<Or>;
   rules["BitwiseXor"] = importDirect<Xor>;
   rules["Cast"] = importCast;
   rules["CastLike"] = importCastLike;
   rules["Ceil"] = importDirect<Ceil>;
   rules["Clip"] = importClip;
+  rules["Cos"] = importDirect<Cos>;
   rules["Div"] = importDirect<Div>;
-  rules["Dropout"] = {importDropout, isAnyType, "training; the mask"};
+  rules["Dropout"] = {importDropout, isAnyType,
+                      "training with a ratio above 0"};
   rules["Equal"] = importDirect<Equal>;
   rules["Erf"] = {importDirect<Erf>, isFloat};
   rules["Exp"] = importDirect<Exp>;
@@ -255,21 +315,24 @@ void q::addPointwiseRules(RuleTable &rules) {
   rules["LessOrEqual"] = importDirect<LessEqual>;
   rules["Log"] = importDirect<Log>;
   rules["Max"] = importVariadic<Max>;
+  rules["Mean"] = inFloat32<importMean>;
   rules["Min"] = importVariadic<Min>;
-  rules["Mod"] = {importMod, [](Type type) { return type.isInteger(); }};
+  rules["Mod"] = importMod;
   rules["Mul"] = importDirect<Mul>;
   rules["Neg"] = importDirect<Neg>;
   rules["Not"] = importNot;
   rules["Or"] = importLogical<false>;
   rules["PRelu"] = importPRelu;
-  rules["Pow"] = {importPow, isFloat};
+  rules["Pow"] = importPow;
   rules["Reciprocal"] = importReciprocal;
   rules["Relu"] = importRelu;
   rules["Round"] = importDirect<Round>;
   rules["Sigmoid"] = importDirect<Sigmoid>;
+  rules["Sin"] = importDirect<Sin>;
   rules["Sqrt"] = importDirect<Sqrt>;
   rules["Sub"] = importDirect<Sub>;
   rules["Sum"] = importVariadic<Add>;
   rules["Tanh"] = importDirect<Tanh>;
   rules["Where"] = Rule(importDirect<Select>).withDataAt(1);
+  rules["Xor"] = importDirect<Xor>;
 }

@@ -91,40 +91,10 @@ static LogicalResult importGlobalPool(Node &node) {
                          /*keepsAxes=*/true);
 }
 
-template <ReductionKind Kind>
-static LogicalResult importReduce(Node &node) {
-  int64_t rank = rankOf(node.input(0));
-  FailureOr<SmallVector<int64_t>> axes = node.axesInputOrAttr(1, rank);
-  if (failed(axes))
-    return failure();
-  if (!node.intAttr("noop_with_empty_axes", 0) && axes->empty())
-    axes = getOtherAxes({}, rank);
-  llvm::sort(*axes);
-  return defineReduction(node, Kind, *axes, node.intAttr("keepdims", 1));
-}
-
-static LogicalResult importSoftmax(Node &node) {
-  // Before opset 13 the sum runs over `axis` and every axis after it.
-  bool spansTail = node.opset() < 13;
-  Value input = node.input(0);
-  int64_t rank = rankOf(input);
-  FailureOr<int64_t> first = node.axisAttr("axis", spansTail ? 1 : -1, rank);
-  if (failed(first))
-    return failure();
-  auto axes = llvm::to_vector(llvm::seq(*first, spansTail ? rank : *first + 1));
-  return node.define(
-      node.builder().build<SoftmaxOp>(elementTypeOf(input), input, axes));
-}
-
 void q::addReductionRules(RuleTable &rules) {
   using enum ReductionKind;
   rules["AveragePool"] = importPool<Mean>;
   rules["GlobalAveragePool"] = importGlobalPool<Mean>;
   rules["GlobalMaxPool"] = importGlobalPool<Max>;
   rules["MaxPool"] = {importPool<Max>, isAnyType, "the indices"};
-  rules["ReduceMax"] = {importReduce<Max>, isNumber};
-  rules["ReduceMean"] = {importReduce<Mean>, isFloat};
-  rules["ReduceMin"] = {importReduce<Min>, isNumber};
-  rules["ReduceSum"] = {importReduce<Sum>, isNumber};
-  rules["Softmax"] = importSoftmax;
 }

@@ -23,14 +23,16 @@ const RuleTable &q::getRules() {
   static const RuleTable rules = [] {
     RuleTable table;
     for (auto add :
-         {addBlockedMatMulRules, addContractionRules,    addDataRules,
-          addFinnRules,          addFusedRules,          addAttentionRules,
-          addGroupQueryRules,    addMultiHeadRules,      addRotaryRules,
-          addLayerNormRules,     addIndexRules,          addOperatorFormRules,
-          addPadRules,           addPointwiseRules,      addQonnxRules,
-          addQuantizationRules,  addQuarkRules,          addReductionRules,
-          addResizeRules,        addShapeRules,          addSharedExponentRules,
-          addSliceRules,         addWrappedOperatorRules})
+         {addAttentionRules,    addAxisRules,       addBlockedMatMulRules,
+          addContractionRules,  addDataRules,       addDeterminantRules,
+          addEinsumRules,       addFinnRules,       addFunctionRules,
+          addFusedRules,        addGroupQueryRules, addIndexRules,
+          addLayerNormRules,    addMultiHeadRules,  addNGramRules,
+          addOperatorFormRules, addPadRules,        addPointwiseRules,
+          addPositionRules,     addQonnxRules,      addQuantizationRules,
+          addQuarkRules,        addReductionRules,  addResizeRules,
+          addRotaryRules,       addShapeRules,      addSharedExponentRules,
+          addSignalRules,       addSliceRules,      addWrappedOperatorRules})
       add(table);
     addCacheRules(table);
     addBodyRules(table);

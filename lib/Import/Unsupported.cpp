@@ -20,7 +20,7 @@ StringRef q::getExcludedFamily(StringRef domain, StringRef opType) {
     return "";
   return llvm::StringSwitch<StringRef>(opType)
       .StartsWith("String", "strings")
-      .Cases("RegexFullMatch", "TfIdfVectorizer", "strings")
+      .Case("RegexFullMatch", "strings")
       .StartsWith("Sequence", "sequences")
       .Cases("ConcatFromSequence", "SplitToSequence", "sequences")
       .StartsWith("Optional", "optional values")

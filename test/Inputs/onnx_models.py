@@ -9,7 +9,7 @@ import onnx
 import onnxruntime
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
-from tool_runner import attempt, describe, is_refusal
+from tool_runner import attempt, describe, gpu_flags, is_refusal
 
 TARGETS = ["evaluator", "host"]
 
@@ -37,7 +37,8 @@ def write_case(folder, model, inputs):
 
 def run_case(folder, target):
     shutil.rmtree(f"{folder}/{target}", ignore_errors=True)
-    flags = ["--input-dir=.", f"--output-dir={target}", f"--target={target}", "--threads=2"]
+    flags = ["--input-dir=.", f"--output-dir={target}", "--threads=2"]
+    flags += gpu_flags([target])[0] if target.startswith("gfx") else [f"--target={target}"]
     return attempt("q-run", "model.onnx", *flags, cwd=folder)
 
 
@@ -93,8 +94,9 @@ class Graph:
 
     problems: ClassVar[list[str]] = []
 
-    def __init__(self, name, opset=21):
+    def __init__(self, name, opset=21, chips=()):
         self.name = name
+        self.targets = [*TARGETS, *chips]
         self.model = parse("() => () {}", opset)
         self.feeds = {}
         self.expected = []
@@ -127,7 +129,7 @@ class Graph:
 
     def run(self):
         write_case(self.name, self.model, map(numpy_helper.from_array, self.feeds.values()))
-        return [(target, run_case(self.name, target)) for target in TARGETS]
+        return [(target, run_case(self.name, target)) for target in self.targets]
 
     def check(self, oracle=None, tolerance=0):
         """Compares the outputs with the oracle's, or else with what `output` was given."""

@@ -7,8 +7,8 @@
 
 namespace mlir::q {
 
-/// Polynomials for `exp`, `erf` and `tanh` on `f32`, broadcasts as shuffles,
-/// and no narrowing that is widened again at once.
+/// Polynomials for most transcendental functions on `f32`, broadcasts as
+/// shuffles, and no narrowing that is widened again at once.
 void populateArithmeticPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::q

@@ -9,6 +9,7 @@ qdialect_library(QDialectToLinalg
   Quantization.cpp
   Reduction.cpp
   Rows.cpp
+  Scatter.cpp
   Sort.cpp
   Update.cpp
   USES QDialectIR)

@@ -145,3 +145,19 @@ Value q::lower(Lowering &b, CastOp op) {
                       op.getNarrowing());
   });
 }
+
+Value q::lower(Lowering &b, BitcastOp op) {
+  return b.map(b.inPlace(b.convert(op.getInput())), [&](ValueRange x) {
+    Value bits = b.createOrFold<arith::BitcastOp>(b.getElementType(), x[0]);
+    Type type = elementTypeOf(op);
+    if (type.isInteger(1))
+      return castScalar(b, bits, b.getI8Type(), type);
+    // The rest of a byte depends on the sign.
+    if (unsigned width = type.getIntOrFloatBitWidth(); width < 8)
+      return keepLowBits(b, bits, /*fromUnsigned=*/true,
+                         type.isInteger()
+                             ? type
+                             : b.getIntegerType(width, /*isSigned=*/false));
+    return bits;
+  });
+}

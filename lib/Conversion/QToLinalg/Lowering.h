@@ -74,6 +74,13 @@ private:
 Value applyToScalars(Lowering &b, ElementwiseKind kind, Type type,
                      ValueRange scalars);
 
+/// Likewise where `type` may be a 16-bit float, which computes in `f32`.
+Value applyToElements(Lowering &b, ElementwiseKind kind, Type type,
+                      ValueRange elements);
+
+/// The function that takes one more element into a reduction.
+ElementwiseKind getStep(ReductionKind kind);
+
 /// `q.cast` on a scalar, with the types that it has in `q`.
 Value castScalar(Lowering &b, Value x, Type from, Type to,
                  Narrowing narrowing = {});
@@ -88,6 +95,7 @@ Value lower(Lowering &b, DequantizeOp op);
 Value lower(Lowering &b, RequantizeOp op);
 Value lower(Lowering &b, ElementwiseOp op);
 Value lower(Lowering &b, CastOp op);
+Value lower(Lowering &b, BitcastOp op);
 
 Value lower(Lowering &b, MatMulOp op);
 Value lower(Lowering &b, ConvOp op);
@@ -97,6 +105,8 @@ Value lower(Lowering &b, ReduceOp op);
 Value lower(Lowering &b, PoolOp op);
 
 Value lower(Lowering &b, SortOp op);
+Value lower(Lowering &b, ScanOp op);
+Value lower(Lowering &b, ScatterOp op);
 Value lower(Lowering &b, ConstantOp op);
 Value lower(Lowering &b, IotaOp op);
 Value lower(Lowering &b, ToSizeOp op);

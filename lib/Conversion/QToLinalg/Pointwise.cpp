@@ -162,18 +162,22 @@ Value q::applyToScalars(Lowering &b, ElementwiseKind kind, Type type,
   llvm_unreachable("unknown elementwise kind");
 }
 
+Value q::applyToElements(Lowering &b, ElementwiseKind kind, Type type,
+                         ValueRange elements) {
+  if (!isNarrowFloat(type) || kind == ElementwiseKind::Select)
+    return applyToScalars(b, kind, type, elements);
+  Type f32 = b.getF32Type();
+  auto widened = llvm::map_to_vector(
+      elements, [&](Value bits) { return castScalar(b, bits, type, f32); });
+  Value result = applyToScalars(b, kind, f32, widened);
+  return result.getType() == f32 ? castScalar(b, result, f32, type) : result;
+}
+
 Value q::lower(Lowering &b, ElementwiseOp op) {
   auto inputs = llvm::map_to_vector(
       op.getInputs(), [&](Value input) { return b.inPlace(b.convert(input)); });
   Type type = elementTypeOf(op.getInputs().back());
   return b.map(inputs, [&](ValueRange x) {
-    if (!isNarrowFloat(type) || op.getKind() == ElementwiseKind::Select)
-      return applyToScalars(b, op.getKind(), type, x);
-    Type f32 = b.getF32Type();
-    auto widened = llvm::map_to_vector(
-        x, [&](Value bits) { return castScalar(b, bits, type, f32); });
-    Value result = applyToScalars(b, op.getKind(), f32, widened);
-    return elementTypeOf(op) == type ? castScalar(b, result, f32, type)
-                                     : result;
+    return applyToElements(b, op.getKind(), type, x);
   });
 }

@@ -86,7 +86,8 @@ void ConvertQToLinalg::runOnOperation() {
                MatMulOp, ConvOp, BlockMatMulOp, AttentionOp, ReduceOp, PoolOp,
                SortOp, ConstantOp, IotaOp, ToSizeOp, DimOp, FromSizesOp,
                ReshapeOp, TransposeOp, BroadcastOp, SliceOp, PadOp, GatherOp,
-               ConcatOp, UpdateOp>(patterns, types);
+               ConcatOp, UpdateOp, BitcastOp, ScanOp, ScatterOp>(patterns,
+                                                                 types);
   populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns,
                                                                  types);
   populateCallOpTypeConversionPattern(patterns, types);

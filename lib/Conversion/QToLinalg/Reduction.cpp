@@ -7,7 +7,7 @@
 using namespace mlir;
 using namespace mlir::q;
 
-static ElementwiseKind getStep(ReductionKind kind) {
+ElementwiseKind q::getStep(ReductionKind kind) {
   if (kind == ReductionKind::Max)
     return ElementwiseKind::Max;
   if (kind == ReductionKind::Product)

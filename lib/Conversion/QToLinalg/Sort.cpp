@@ -1,8 +1,7 @@
 //===- Sort.cpp - Lowers a sort to loops over a heap ----------------------===//
 
-#include "Lowering.h"
+#include "Rows.h"
 
-#include "QDialect/Support/Marks.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -14,26 +13,26 @@ namespace {
 /// unless it belongs to the result.
 class RowSorter {
 public:
-  RowSorter(Lowering &b, SortOp op, ValueRange row)
+  RowSorter(Lowering &b, SortOp op, ArrayRef<Size> row)
       : b(b), op(op), input(b.convert(op.getInput())), row(row) {}
 
   /// Fills the row in `heaps` with the first `count` positions in order.
   Value sort(Value heaps, Size count);
 
 private:
-  SmallVector<Value> at(Size position) {
-    SmallVector<Value> index = row;
-    index.push_back(position.materialize(b));
+  SmallVector<Size> at(Size position) {
+    SmallVector<Size> index = row;
+    index.push_back(position);
     return index;
   }
   Size read(Value heaps, Size slot) {
-    Value entry = b.create<tensor::ExtractOp>(heaps, at(slot));
+    Value entry = readElement(b, heaps, at(slot));
     return {b, b.createOrFold<arith::IndexCastOp>(b.getIndexType(), entry)};
   }
   Value write(Value heaps, Size slot, Size position) {
     Value entry =
         b.create<arith::IndexCastOp>(b.getI64Type(), position.materialize(b));
-    return b.create<tensor::InsertOp>(entry, heaps, at(slot));
+    return writeElement(b, heaps, at(slot), entry);
   }
   Value isBelow(Size x, Size y) {
     Value lhs = x.materialize(b);
@@ -48,15 +47,13 @@ private:
 
   Value isSmaller(Value x, Value y);
   Value comesBefore(Size i, Size j);
-  Value repeat(Size begin, Size end, Value heaps,
-               function_ref<Value(Size, Value)> body);
   /// Puts `position` at or below `slot` in a heap of `size` entries.
   Value siftDown(Value heaps, Size slot, Size position, Size size);
 
   Lowering &b;
   SortOp op;
   Value input;
-  SmallVector<Value> row;
+  SmallVector<Size> row;
 };
 } // namespace
 
@@ -72,26 +69,14 @@ Value RowSorter::isSmaller(Value x, Value y) {
 }
 
 Value RowSorter::comesBefore(Size i, Size j) {
-  Value x = b.create<tensor::ExtractOp>(input, at(i));
-  Value y = b.create<tensor::ExtractOp>(input, at(j));
+  Value x = readElement(b, input, at(i));
+  Value y = readElement(b, input, at(j));
   if (op.getDescending())
     std::swap(x, y);
   Value isAhead = isSmaller(x, y);
   Value isBehind = isSmaller(y, x);
   return b.create<arith::SelectOp>(b.create<arith::OrIOp>(isAhead, isBehind),
                                    isAhead, isBelow(i, j));
-}
-
-Value RowSorter::repeat(Size begin, Size end, Value heaps,
-                        function_ref<Value(Size, Value)> body) {
-  Value lower = begin.materialize(b);
-  Value upper = end.materialize(b);
-  auto loop = b.create<scf::ForOp>(lower, upper, Size(1).materialize(b), heaps);
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(loop.getBody());
-  b.create<scf::YieldOp>(
-      body({b, loop.getInductionVar()}, loop.getRegionIterArg(0)));
-  return loop.getResult(0);
 }
 
 Value RowSorter::siftDown(Value heaps, Size slot, Size position, Size size) {
@@ -126,28 +111,22 @@ Value RowSorter::siftDown(Value heaps, Size slot, Size position, Size size) {
 }
 
 Value RowSorter::sort(Value heaps, Size count) {
-  heaps = repeat(0, count, heaps,
+  heaps = repeat(b, 0, count, heaps,
                  [&](Size i, Value current) { return write(current, i, i); });
-  heaps = repeat(0, count / 2, heaps, [&](Size i, Value current) {
+  heaps = repeat(b, 0, count / 2, heaps, [&](Size i, Value current) {
     Size slot = count / 2 - 1 - i;
     return siftDown(current, slot, slot, count);
   });
 
   Size length(b, b.getSize(input, rankOf(input) - 1));
-  heaps = repeat(count, ifNegative(count - 1, 0, length), heaps,
-                 [&](Size i, Value current) {
-                   auto branch = b.create<scf::IfOp>(
-                       current.getType(), comesBefore(i, read(current, 0)),
-                       /*withElseRegion=*/true);
-                   OpBuilder::InsertionGuard guard(b);
-                   b.setInsertionPointToStart(branch.thenBlock());
-                   b.create<scf::YieldOp>(siftDown(current, 0, i, count));
-                   b.setInsertionPointToStart(branch.elseBlock());
-                   b.create<scf::YieldOp>(current);
-                   return branch.getResult(0);
-                 });
+  heaps =
+      repeat(b, count, ifNegative(count - 1, 0, length), heaps,
+             [&](Size i, Value current) {
+               return changeIf(b, comesBefore(i, read(current, 0)), current,
+                               [&] { return siftDown(current, 0, i, count); });
+             });
 
-  return repeat(1, count, heaps, [&](Size i, Value current) {
+  return repeat(b, 1, count, heaps, [&](Size i, Value current) {
     Size end = count - i;
     Size displaced = read(current, end);
     return siftDown(write(current, end, read(current, 0)), 0, displaced, end);
@@ -157,17 +136,7 @@ Value RowSorter::sort(Value heaps, Size count) {
 Value q::lower(Lowering &b, SortOp op) {
   SmallVector<Size> shape = toSizes(b, b.getResultSizes());
   ArrayRef<Size> rows = ArrayRef(shape).drop_back();
-  Value empty = b.create<tensor::EmptyOp>(b.getResultSizes(), b.getI64Type());
-  Value first = Size(0).materialize(b);
-  Value end = product(rows).materialize(b);
-  auto loop = b.create<scf::ForOp>(first, end, Size(1).materialize(b), empty);
-  loop->setAttr(kRowsAttr, b.getUnitAttr());
-
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(loop.getBody());
-  auto row = llvm::map_to_vector(delinearize({b, loop.getInductionVar()}, rows),
-                                 [&](Size i) { return i.materialize(b); });
-  b.create<scf::YieldOp>(
-      RowSorter(b, op, row).sort(loop.getRegionIterArg(0), shape.back()));
-  return loop.getResult(0);
+  return fillRows(b, product(rows), [&](Size row, Value heaps) {
+    return RowSorter(b, op, delinearize(row, rows)).sort(heaps, shape.back());
+  });
 }

@@ -22,12 +22,14 @@ static LogicalResult skipNarrowing(ExtendOp op, PatternRewriter &rewriter) {
 }
 
 void q::populateArithmeticPatterns(RewritePatternSet &patterns) {
-  // The polynomial for `log` is wrong on subnormals, so that stays a call.
+  // The polynomial for `log` is wrong on subnormals, and those for `sin` and
+  // `cos` on large angles, so they stay calls.
   populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
-    return llvm::is_contained({math::ErfOp::getOperationName(),
-                               math::ExpOp::getOperationName(),
-                               math::TanhOp::getOperationName()},
-                              name);
+    return llvm::is_contained(
+        {math::AtanOp::getOperationName(), math::ErfOp::getOperationName(),
+         math::ExpM1Op::getOperationName(), math::Log1pOp::getOperationName(),
+         math::ExpOp::getOperationName(), math::TanhOp::getOperationName()},
+        name);
   });
   vector::populateVectorBroadcastLoweringPatterns(patterns);
   patterns.add(skipNarrowing<arith::ExtUIOp, arith::IntegerOverflowFlags::nuw>);

@@ -95,11 +95,12 @@ static LogicalResult prepare(ModuleOp module, const CpuTarget &cpu) {
   if (failed(applyPatternsGreedily(module, std::move(patterns))))
     return failure();
 
-  // LLVM has no `erf`, so what is left of it, on f64, calls the C library.
+  // LLVM lacks these, so what is left of them, on f64, calls the C library.
   RewritePatternSet calls(module.getContext());
   populateMathToLibmConversionPatterns(calls);
   ConversionTarget target(*module.getContext());
-  target.addIllegalOp<math::ErfOp>();
+  target
+      .addIllegalOp<math::AtanOp, math::ErfOp, math::ExpM1Op, math::Log1pOp>();
   target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
   return applyPartialConversion(module, target, std::move(calls));
 }

@@ -93,7 +93,7 @@ static OperandRange getLaidOutOperands(Operation *op) {
           .Case([](AxisParametersOpInterface op) {
             return op.getBlockSize() ? 3 : 1;
           })
-          .Case<CastOp, PadOp, SliceOp>([](auto) { return 1; })
+          .Case<BitcastOp, CastOp, PadOp, SliceOp>([](auto) { return 1; })
           .Default([](Operation *) { return 0; });
   return op->getOperands().take_front(count);
 }

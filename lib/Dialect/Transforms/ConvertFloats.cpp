@@ -102,8 +102,8 @@ static DenseSet<Value> findKeptValues(func::FuncOp function) {
       layers.insert(result);
     auto product = dyn_cast<ElementwiseOp>(op);
     if (fixed.contains(result) || layers.contains(result) ||
-        isa<AxisParametersOpInterface>(op) || op->hasAttr(kQuantizerAttr) ||
-        isCastInteger(result) ||
+        isa<AxisParametersOpInterface, BitcastOp>(op) ||
+        op->hasAttr(kQuantizerAttr) || isCastInteger(result) ||
         (product && product.getKind() == ElementwiseKind::Mul &&
          llvm::any_of(op->getOperands(), isCastInteger)))
       kept.insert(result);

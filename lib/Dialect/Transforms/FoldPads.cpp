@@ -36,6 +36,8 @@ static bool canAbsorb(PoolOp op, PadOp pad, ArrayRef<int64_t> pads) {
     return false;
   if (op.getKind() == ReductionKind::Sum)
     return isConstantWhere(pad.getValue(), isPositiveZero);
+  if (op.getKind() == ReductionKind::Product)
+    return isConstantWhere(pad.getValue(), [](double x) { return x == 1; });
   Type type = elementTypeOf(op);
   bool isMax = op.getKind() == ReductionKind::Max;
   double identity = isMax ? -HUGE_VAL : HUGE_VAL;

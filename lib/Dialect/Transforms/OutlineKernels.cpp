@@ -95,7 +95,7 @@ private:
 static Access getAccess(OpOperand &operand) {
   Operation *user = operand.getOwner();
   bool isFirst = operand.getOperandNumber() == 0;
-  if (isa<ElementwiseOp, CastOp>(user))
+  if (isa<ElementwiseOp, CastOp, BitcastOp>(user))
     return Access::InPlace;
   if (isa<AxisParametersOpInterface>(user))
     return isFirst ? Access::InPlace : Access::Repeated;

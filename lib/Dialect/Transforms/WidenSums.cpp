@@ -14,7 +14,8 @@ using namespace mlir::q;
 
 static Value widenOperands(GraphBuilder &b, Operation *op,
                            ArrayRef<std::string> kept) {
-  if (!isa<ConvOp, MatMulOp, NormOp, PoolOp, ReduceOp, SoftmaxOp, SortOp>(op) ||
+  if (!isa<ConvOp, MatMulOp, NormOp, PoolOp, ReduceOp, ScanOp, SoftmaxOp,
+           SortOp>(op) ||
       !isNarrowFloat(elementTypeOf(op->getOperand(0))))
     return nullptr;
   Type f32 = b.getF32Type();

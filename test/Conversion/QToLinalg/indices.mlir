@@ -57,3 +57,21 @@ func.func @less_equal(%f: tensor<?xf32>, %i: tensor<?xi8>, %u: tensor<?xui8>) {
   %2 = q.elementwise less_equal %u, %u : (tensor<?xui8>, tensor<?xui8>) -> tensor<?xi1>
   return
 }
+
+// CHECK-LABEL: func @scan(
+// CHECK:         scf.for
+// CHECK:           scf.for
+// CHECK:             arith.maxui
+func.func @scan(%x: tensor<2x?xui8>) -> tensor<2x?xui8> {
+  %0 = q.scan max %x : tensor<2x?xui8> -> tensor<2x?xui8>
+  return %0 : tensor<2x?xui8>
+}
+
+// CHECK-LABEL: func @scatter(
+// CHECK:         %[[INSIDE:.+]] = arith.cmpi ult
+// CHECK:         scf.if %[[INSIDE]]
+// CHECK:           arith.addf
+func.func @scatter(%x: tensor<?xf32>, %i: tensor<3xi64>, %v: tensor<3xf32>) -> tensor<?xf32> {
+  %0 = q.scatter sum %x, %i, %v : (tensor<?xf32>, tensor<3xi64>, tensor<3xf32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}

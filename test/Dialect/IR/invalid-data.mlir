@@ -323,3 +323,51 @@ func.func @batched_rows(%x: tensor<4x4xf32>, %i: tensor<3x2xi64>) {
   %0 = q.gather %x, %i {axis = 1, batched} : (tensor<4x4xf32>, tensor<3x2xi64>) -> tensor<3x2xf32>
   return
 }
+
+// -----
+
+func.func @scatter_into_scalar(%x: tensor<f32>, %i: tensor<1xi64>, %v: tensor<f32>) {
+  // expected-error @+1 {{expected an input of rank 1 or more}}
+  %0 = q.scatter %x, %i, %v : (tensor<f32>, tensor<1xi64>, tensor<f32>) -> tensor<f32>
+  return
+}
+
+// -----
+
+func.func @scatter_mean(%x: tensor<3xf32>, %i: tensor<1xi64>, %v: tensor<1xf32>) {
+  // expected-error @+1 {{expected a kind other than mean}}
+  %0 = q.scatter mean %x, %i, %v : (tensor<3xf32>, tensor<1xi64>, tensor<1xf32>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @scatter_sum_of_booleans(%x: tensor<3xi1>, %i: tensor<1xi64>, %v: tensor<1xi1>) {
+  // expected-error @+1 {{cannot reduce 'i1'}}
+  %0 = q.scatter sum %x, %i, %v : (tensor<3xi1>, tensor<1xi64>, tensor<1xi1>) -> tensor<3xi1>
+  return
+}
+
+// -----
+
+func.func @scatter_matrix_of_indices(%x: tensor<3xf32>, %i: tensor<1x1xi64>, %v: tensor<1xf32>) {
+  // expected-error @+1 {{indices to have rank 1}}
+  %0 = q.scatter %x, %i, %v : (tensor<3xf32>, tensor<1x1xi64>, tensor<1xf32>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @scatter_rank_of_values(%x: tensor<3xf32>, %i: tensor<1xi64>, %v: tensor<1x1xf32>) {
+  // expected-error @+1 {{values to have rank 1}}
+  %0 = q.scatter %x, %i, %v : (tensor<3xf32>, tensor<1xi64>, tensor<1x1xf32>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @scatter_too_few_values(%x: tensor<3xf32>, %i: tensor<2xi64>, %v: tensor<1xf32>) {
+  // expected-error @+1 {{to be 2, got 1}}
+  %0 = q.scatter %x, %i, %v : (tensor<3xf32>, tensor<2xi64>, tensor<1xf32>) -> tensor<3xf32>
+  return
+}

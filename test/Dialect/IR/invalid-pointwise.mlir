@@ -143,3 +143,19 @@ func.func @unknown_float(%x: tensor<?xf32>) {
   %0 = q.cast %x : tensor<?xf32> -> tensor<?xf6E2M3FN>
   return
 }
+
+// -----
+
+func.func @bitcast_to_other_width(%x: tensor<3xf32>) {
+  // expected-error @+1 {{expected types of one width, got 'f32' and 'i16'}}
+  %0 = q.bitcast %x : tensor<3xf32> -> tensor<3xi16>
+  return
+}
+
+// -----
+
+func.func @shifted_booleans(%x: tensor<3xi1>) {
+  // expected-error @+1 {{cannot apply shift_left to 'i1'}}
+  %0 = q.elementwise shift_left %x, %x : (tensor<3xi1>, tensor<3xi1>) -> tensor<3xi1>
+  return
+}

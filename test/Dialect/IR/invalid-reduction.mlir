@@ -131,3 +131,19 @@ func.func @sort_fp8(%x: tensor<3xf8E5M2>) {
   %0 = q.sort %x [1] : tensor<3xf8E5M2> -> tensor<1xi64>
   return
 }
+
+// -----
+
+func.func @scan_of_scalar(%x: tensor<f32>) {
+  // expected-error @+1 {{expected an input of rank 1 or more}}
+  %0 = q.scan sum %x : tensor<f32> -> tensor<f32>
+  return
+}
+
+// -----
+
+func.func @running_mean(%x: tensor<3xf32>) {
+  // expected-error @+1 {{expected a kind other than mean}}
+  %0 = q.scan mean %x : tensor<3xf32> -> tensor<3xf32>
+  return
+}
