@@ -4,6 +4,7 @@ import argparse
 import math
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -100,7 +101,7 @@ def print_gpu_code(args: argparse.Namespace) -> None:
         )
 
 
-PARTS = {
+PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "latency": print_latencies,
     "minilm": partial(print_language_model, "minilm"),
     "smollm": partial(print_language_model, "smollm"),
