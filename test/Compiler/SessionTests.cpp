@@ -36,6 +36,22 @@ TEST(Session, TakesInputsByName) {
               HasSubstr("input 'x' is given twice"));
 }
 
+TEST(Session, KeepsACacheThatOutlivesIt) {
+  std::unique_ptr<Cache> cache;
+  {
+    SessionOptions options;
+    options.caches.emplace();
+    Session session = openText(kRunningSum, options);
+    cache = cantFail(session.createCache(/*capacity=*/8));
+    for (double sum : {3, 6}) {
+      auto outputs = session.run({{"x", makeVector({1, 2})}}, {}, cache.get());
+      EXPECT_EQ(cantFail(std::move(outputs))[0].getFloat(0), sum);
+    }
+  }
+  EXPECT_THAT(cantFail(cache->read("past")).getFloats(),
+              ElementsAre(1, 2, 1, 2));
+}
+
 TEST(Session, ReadsNoFurtherThanItsBuffer) {
   StringRef text = "func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {"
                    "  return %x : tensor<2xf32>"

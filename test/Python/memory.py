@@ -48,6 +48,21 @@ class Memory(unittest.TestCase):
             session.run(None, {"x": x[:10]})
         self.assertLess(resident() - before, 4 * MIB)
 
+    def test_cache_is_resident_as_far_as_it_is_used(self):
+        model = parse(
+            """(float[4, p, 256] past, float[4, s, 256] x) => (float[4, t, 256] present) {
+                present = Concat<axis = 1>(past, x)
+            }"""
+        )
+        session = qdialect.InferenceSession(model.SerializeToString(), caches=True)
+        x = np.ones((4, 2048, 256), np.float32)
+        before = resident()
+        cache = session.create_cache(capacity=65536)  # 256 MiB, of which x fills 8.
+        session.run(None, {"x": x}, cache=cache)
+        self.assertAlmostEqual((resident() - before) / MIB, 8, delta=2)
+        cache.reset()
+        self.assertLess(resident() - before, 2 * MIB)
+
     def test_offset_beyond_32_bits(self):
         values, offset = np.arange(100, dtype=np.float32), 2**32 + 64
         with Path("sparse.data").open("wb") as file:
