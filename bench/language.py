@@ -44,7 +44,7 @@ def check_smollm(threads: int, target: str) -> str:
     """Exits unless the perplexities match."""
     path = smollm.quantized_model()
     ours, theirs = (Engine(name, threads, target).open_decoder(path) for name in ENGINES)
-    return compare_perplexity(ours, theirs, smollm.load_tokenizer().encode(smollm.passage()).ids)
+    return compare_perplexity(ours, theirs, smollm.encode_passage())
 
 
 CHECKS = {"minilm": check_minilm, "smollm": check_smollm}

@@ -1,6 +1,7 @@
 """Times one engine on one language model, opened once for all lengths, and prints JSON."""
 
 import argparse
+import itertools
 import json
 import re
 import statistics
@@ -53,7 +54,7 @@ class Engine(NamedTuple):
 
 
 def encoder_feeds(length: int) -> minilm.Feeds:
-    return minilm.encode([smollm.passage() * 3], length)
+    return minilm.encode([" ".join(smollm.passage())], length)
 
 
 def resident_bytes() -> int:
@@ -75,8 +76,7 @@ def time_minilm(engine: Engine, seconds: float) -> Result:
 
 
 def time_smollm(engine: Engine, seconds: float) -> Result:
-    tokenizer = smollm.load_tokenizer()
-    tokens = tokenizer.encode(smollm.passage()).ids
+    tokens = list(itertools.chain(*smollm.encode_passage()))
     with tempfile.TemporaryDirectory() as folder:
         onnx.save(onnx.parser.parse_model(TRIVIAL_MODEL), trivial := Path(folder, "trivial.onnx"))
         engine.open(trivial).run(None, {"x": [1.0]})

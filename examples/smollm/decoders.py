@@ -86,12 +86,25 @@ class OnnxRuntimeDecoder:
         self._length = length
 
 
-def perplexity(decoder: Decoder, tokens: Sequence[int]) -> float:
-    """Feeds half of the tokens as a prompt and the rest one by one, so that both ways count."""
-    half = len(tokens) // 2
-    decoder.truncate(0)
-    steps = [tokens[:half], *([token] for token in tokens[half:-1])]
-    logits = np.concatenate([decoder.feed(step).astype(np.float64) for step in steps])
-    logits -= logits.max(axis=1, keepdims=True)
-    surprise = np.log(np.exp(logits).sum(axis=1)) - logits[np.arange(len(logits)), tokens[1:]]
-    return float(np.exp(surprise.mean()))
+def surprise(logits: NDArray[np.float32], token: int) -> float:
+    """Returns the negative logarithm of the token's probability."""
+    shifted = logits.astype(np.float64) - logits.max()
+    return float(np.log(np.exp(shifted).sum()) - shifted[token])
+
+
+def perplexity(decoder: Decoder, paragraphs: Sequence[Sequence[int]]) -> float:
+    """Feeds half of each paragraph as a prompt and the rest token by token, so both ways count.
+
+    Activations are rounded to 8 bits, so any other order of summation moves each token's surprise
+    by about 0.08, even between those two ways in ONNX Runtime. The tokens of one context tend to
+    move together, so a steady mean takes several contexts.
+    """
+    surprises: list[float] = []
+    for tokens in paragraphs:
+        half = len(tokens) // 2
+        decoder.truncate(0)
+        steps = [tokens[:half], *([token] for token in tokens[half:-1])]
+        surprises += map(
+            surprise, (row for step in steps for row in decoder.feed(step)), tokens[1:]
+        )
+    return float(np.exp(np.mean(surprises)))

@@ -24,12 +24,12 @@ def generate(decoder: Decoder, prompt: Sequence[int], limit: int, stop: int) -> 
         tokens = [token]
 
 
-def compare_perplexity(ours: Decoder, theirs: Decoder, tokens: Sequence[int]) -> str:
+def compare_perplexity(ours: Decoder, theirs: Decoder, passage: Sequence[Sequence[int]]) -> str:
     """Describes both perplexities, and exits if they are too far apart."""
-    actual, expected = perplexity(ours, tokens), perplexity(theirs, tokens)
+    actual, expected = perplexity(ours, passage), perplexity(theirs, passage)
     text = (
-        f"Perplexity on {len(tokens)} tokens: {actual:.3f}, and ONNX Runtime's {expected:.3f} "
-        f"({actual / expected - 1:+.2%})."
+        f"Perplexity on {sum(map(len, passage))} tokens: {actual:.3f}, "
+        f"and ONNX Runtime's {expected:.3f} ({actual / expected - 1:+.2%})."
     )
     if not abs(actual / expected - 1) <= TOLERANCE:
         sys.exit(f"{text}\nerror: expected them to be within {TOLERANCE:.0%}")
@@ -38,7 +38,7 @@ def compare_perplexity(ours: Decoder, theirs: Decoder, tokens: Sequence[int]) ->
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev smollm", description=__doc__)
-    parser.add_argument("question", nargs="?", default="What is the capital of France known for?")
+    parser.add_argument("question", nargs="?", default="How do I make a cup of tea?")
     parser.add_argument("--tokens", type=int, default=96, help="at most (default: %(default)s)")
     parser.add_argument("--target", default="host", help="default: %(default)s")
     parser.add_argument("--emulate", action="store_true", help="emulate that target")
@@ -46,8 +46,8 @@ def main() -> None:
 
     path, tokenizer = model.quantized_model(), model.load_tokenizer()
     prompt = tokenizer.encode(model.as_chat(args.question)).ids
-    passage = tokenizer.encode(model.passage()).ids
-    capacity = max(len(prompt) + args.tokens, len(passage))
+    passage = model.encode_passage()
+    capacity = max(len(prompt) + args.tokens, *map(len, passage))
     try:
         decoder = QDialectDecoder(path, capacity, target=args.target, emulate=args.emulate)
         print(f"{args.question}\n")
@@ -57,7 +57,7 @@ def main() -> None:
         for token in generate(decoder, prompt, args.tokens, stop):
             print(text.step(tokenizer, token) or "", end="", flush=True)
         print("\n")
-        print(compare_perplexity(decoder, OnnxRuntimeDecoder(path, len(passage)), passage))
+        print(compare_perplexity(decoder, OnnxRuntimeDecoder(path, capacity), passage))
     except qdialect.Error as error:
         sys.exit(f"error: {error}")
 

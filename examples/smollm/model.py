@@ -50,6 +50,11 @@ def as_chat(question: str) -> str:
     return f"<|im_start|>user\n{question}{END_OF_TURN}\n<|im_start|>assistant\n"
 
 
-def passage() -> str:
-    """Returns the text on which perplexity is measured."""
-    return Path(__file__).with_name("passage.txt").read_text(encoding="utf-8").replace("\n", " ")
+def passage() -> list[str]:
+    """Returns the paragraphs on which perplexity is measured."""
+    text = Path(__file__).with_name("passage.txt").read_text(encoding="utf-8")
+    return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
+
+
+def encode_passage() -> list[list[int]]:
+    return [each.ids for each in load_tokenizer().encode_batch(passage())]
