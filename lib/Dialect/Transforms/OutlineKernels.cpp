@@ -61,7 +61,7 @@ public:
 
 private:
   bool canJoin(Operation *op, Access access, Operation *root) const;
-
+  bool followsStoredValues(Operation *op) const;
   bool isFusedWeights(OpOperand &operand) const;
 
   int64_t fusedRows;
@@ -120,10 +120,10 @@ Partitioner::Partitioner(Block &block, int64_t fusedRows)
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     if (!isCheap(&op) && !isa<PadOp>(op))
       continue;
-    while (!op.use_empty() && !op.hasOneUse()) {
-      OpOperand &use = *op.use_begin();
-      use.set(OpBuilder(use.getOwner()).clone(op)->getResult(0));
-    }
+    for (OpOperand &use : llvm::make_early_inc_range(op.getUses()))
+      if (!op.hasOneUse() &&
+          (getAccess(use) != Access::Stored || isFusedWeights(use)))
+        use.set(OpBuilder(use.getOwner()).clone(op)->getResult(0));
   }
 
   for (Operation &op : block) {
@@ -152,6 +152,15 @@ bool Partitioner::isFusedWeights(OpOperand &operand) const {
   return fusedRows > 0 && rows <= fusedRows;
 }
 
+/// Whether all that `op` takes from a tail has other users too.
+bool Partitioner::followsStoredValues(Operation *op) const {
+  return llvm::none_of(op->getOperands(), [&](Value operand) {
+    return heads.lookup(operand.getDefiningOp()) &&
+           llvm::all_of(operand.getUsers(),
+                        [&](Operation *user) { return user == op; });
+  });
+}
+
 bool Partitioner::canJoin(Operation *op, Access access, Operation *root) const {
   if (!needsKernel(op) ||
       isa<ConcatOp, ScanOp, ScatterOp, SortOp, UpdateOp>(op) ||
@@ -162,8 +171,12 @@ bool Partitioner::canJoin(Operation *op, Access access, Operation *root) const {
   if (isa<PadOp>(op))
     return access == Access::Windowed;
   // A tail stays with its head, so that wide sums never reach memory.
-  if (Operation *head = heads.lookup(op))
-    return access == Access::InPlace && head == heads.lookup(root);
+  if (Operation *head = heads.lookup(op)) {
+    if (head == heads.lookup(root))
+      return access == Access::InPlace;
+    if (isHeavy(op) || !followsStoredValues(op))
+      return false;
+  }
   return access == Access::InPlace ||
          (access == Access::Moved && op->hasOneUse());
 }

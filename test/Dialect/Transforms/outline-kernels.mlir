@@ -174,3 +174,31 @@ func.func @iota_is_never_stored(%n: index) -> (tensor<?xi64>, tensor<?xf32>) {
   %2 = q.cast %0 : tensor<?xi64> -> tensor<?xf32>
   return %1, %2 : tensor<?xi64>, tensor<?xf32>
 }
+
+// -----
+
+// The product is stored anyway, so its square need not be.
+// CHECK-LABEL: func @square_of_a_stored_tail(
+// CHECK-NEXT:    call @matmul_
+// CHECK-NEXT:    call @reduce_
+// CHECK-NEXT:    return
+func.func @square_of_a_stored_tail(%x: tensor<4x4xf32>) -> (tensor<4x4xf32>, tensor<4xf32>) {
+  %0 = q.matmul %x, %x : (tensor<4x4xf32>, tensor<4x4xf32>) -> tensor<4x4xf32>
+  %1 = q.elementwise mul %0, %0 : (tensor<4x4xf32>, tensor<4x4xf32>) -> tensor<4x4xf32>
+  %2 = q.reduce sum %1 [1] : tensor<4x4xf32> -> tensor<4xf32>
+  return %0, %2 : tensor<4x4xf32>, tensor<4xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func @cheap_weights_are_stored_once(
+// CHECK-NEXT:    call @cast_
+// CHECK-NEXT:    call @matmul_
+// CHECK-NEXT:    call @matmul_
+// CHECK-NEXT:    return
+func.func @cheap_weights_are_stored_once(%x: tensor<4x4xf32>, %w: tensor<4x4xi8>) -> tensor<4x4xf32> {
+  %0 = q.cast %w : tensor<4x4xi8> -> tensor<4x4xf32>
+  %1 = q.matmul %x, %0 : (tensor<4x4xf32>, tensor<4x4xf32>) -> tensor<4x4xf32>
+  %2 = q.matmul %1, %0 : (tensor<4x4xf32>, tensor<4x4xf32>) -> tensor<4x4xf32>
+  return %2 : tensor<4x4xf32>
+}
