@@ -6,6 +6,7 @@ qdialect_library(QDialectImport
   Broadcasts.cpp
   CacheRules.cpp
   ContractionRules.cpp
+  ConvolutionRules.cpp
   DataRules.cpp
   DeterminantRules.cpp
   EinsumRules.cpp
@@ -16,6 +17,7 @@ qdialect_library(QDialectImport
   FusedRules.cpp
   Functions.cpp
   GraphImporter.cpp
+  GridRules.cpp
   GroupQueryRules.cpp
   Heads.cpp
   Import.cpp
@@ -26,20 +28,22 @@ qdialect_library(QDialectImport
   NGramRules.cpp
   Node.cpp
   NodeOrder.cpp
+  NormalizationRules.cpp
   OperatorFormRules.cpp
   PadRules.cpp
   Parameters.cpp
   PartialEvaluator.cpp
   PointwiseRules.cpp
+  PoolRules.cpp
   PositionRules.cpp
   Protos.cpp
   QonnxRules.cpp
   QuantizationRules.cpp
   QuarkRules.cpp
-  ReductionRules.cpp
   ResizeRules.cpp
   RotaryRules.cpp
   Rules.cpp
+  Sampling.cpp
   Schema.cpp
   ShapeRules.cpp
   SharedExponentRules.cpp

@@ -23,16 +23,17 @@ const RuleTable &q::getRules() {
   static const RuleTable rules = [] {
     RuleTable table;
     for (auto add :
-         {addAttentionRules,    addAxisRules,       addBlockedMatMulRules,
-          addContractionRules,  addDataRules,       addDeterminantRules,
-          addEinsumRules,       addFinnRules,       addFunctionRules,
-          addFusedRules,        addGroupQueryRules, addIndexRules,
-          addLayerNormRules,    addMultiHeadRules,  addNGramRules,
-          addOperatorFormRules, addPadRules,        addPointwiseRules,
-          addPositionRules,     addQonnxRules,      addQuantizationRules,
-          addQuarkRules,        addReductionRules,  addResizeRules,
-          addRotaryRules,       addShapeRules,      addSharedExponentRules,
-          addSignalRules,       addSliceRules,      addWrappedOperatorRules})
+         {addAttentionRules,    addAxisRules,        addBlockedMatMulRules,
+          addContractionRules,  addConvolutionRules, addDataRules,
+          addDeterminantRules,  addEinsumRules,      addFinnRules,
+          addFunctionRules,     addFusedRules,       addGridRules,
+          addGroupQueryRules,   addIndexRules,       addLayerNormRules,
+          addMultiHeadRules,    addNGramRules,       addNormalizationRules,
+          addOperatorFormRules, addPadRules,         addPointwiseRules,
+          addPoolRules,         addPositionRules,    addQonnxRules,
+          addQuantizationRules, addQuarkRules,       addResizeRules,
+          addRotaryRules,       addShapeRules,       addSharedExponentRules,
+          addSignalRules,       addSliceRules,       addWrappedOperatorRules})
       add(table);
     addCacheRules(table);
     addBodyRules(table);

@@ -114,8 +114,8 @@ def check_unknown_resize():
     g.output(g("Shape", g("Resize", x, "", np.float32([1, 1, 1, 0.7]))))
     g.check(runtime, tolerance=1e-5)
 
-    g = Graph("resize-to-nothing")
-    g.output(g("Resize", g.input(floats(1), ["N"]), "", np.float32([0.5])))
+    g = Graph("resize-too-far")
+    g.output(g("Resize", g.input(floats(9), ["N"]), "", np.float32([2**22])))
     g.check_refusal("the inputs do not suit the size of axis 0 after resizing")
 
 
