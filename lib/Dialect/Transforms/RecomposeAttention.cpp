@@ -229,16 +229,10 @@ Value AttentionMatcher::readKeys() {
     return b.transpose(columns, swapLastAxes(rankOf(columns)));
   if (!batch)
     return skipFactors(flip.getInput(), scale);
-
-  Value source = matchRegroupedMatrices(flip.getInput());
-  // With one size unknown, the number of elements decides it.
-  if (source && rankOf(source) == rankOf(columns) &&
-      shapeOf(source).drop_back(2) == shapeOf(columns).drop_back(2) &&
-      llvm::count_if(shapeOf(source).drop_back(2), ShapedType::isDynamic) < 2)
-    return source;
-  SmallVector<Size> shape = b.getShape(columns);
+  SmallVector<Size> shape =
+      toSizes(b, matchOp<ReshapeOp>(columns).getMixedSizes());
   std::swap(shape.end()[-2], shape.back());
-  return b.reshape(flip.getInput(), shape);
+  return b.reshape(skipReshape(flip.getInput()), shape);
 }
 
 Value AttentionMatcher::buildBias() {
