@@ -4,6 +4,7 @@
 
 #include "QDialect/Dialect/IR/Nodes.h"
 #include "QDialect/Dialect/IR/Ops.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/Format.h"
 
@@ -72,4 +73,29 @@ void q::printReport(const Model &model, raw_ostream &os) {
   os << integers << " of "
      << integers + llvm::count(kinds, Arithmetic::FloatSums)
      << " convolutions and matrix products run in integers\n";
+}
+
+/// Empty if the operation is a kernel, or is done before the first of those.
+static StringRef describeHostWork(Operation *op) {
+  if (isa<scf::IfOp>(op))
+    return "chooses the branch";
+  if (isa<scf::ForOp, scf::WhileOp>(op))
+    return "runs the loop";
+  if (!isa<ToSizeOp>(op))
+    return "";
+  Value source = op->getOperand(0);
+  while (auto reshape = source.getDefiningOp<ReshapeOp>())
+    source = reshape.getInput();
+  bool isInput = isa<BlockArgument>(source) &&
+                 isa<func::FuncOp>(source.getParentBlock()->getParentOp());
+  return isInput ? "" : "waits for the GPU, to read a size or a condition";
+}
+
+void q::printHostWork(const Model &model, raw_ostream &os) {
+  DenseSet<std::pair<Location, StringRef>> printed;
+  model.getMain().walk<WalkOrder::PreOrder>([&](Operation *op) {
+    StringRef work = describeHostWork(op);
+    if (!work.empty() && printed.insert({op->getLoc(), work}).second)
+      os << describeOrigin(op) << ": the host " << work << '\n';
+  });
 }

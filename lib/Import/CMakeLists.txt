@@ -6,6 +6,7 @@ qdialect_library(QDialectImport
   Broadcasts.cpp
   CacheRules.cpp
   ContractionRules.cpp
+  ControlRules.cpp
   ConvolutionRules.cpp
   DataRules.cpp
   DeterminantRules.cpp
@@ -16,6 +17,7 @@ qdialect_library(QDialectImport
   FunctionRules.cpp
   FusedRules.cpp
   Functions.cpp
+  Gates.cpp
   GraphImporter.cpp
   GridRules.cpp
   GroupQueryRules.cpp
@@ -24,6 +26,7 @@ qdialect_library(QDialectImport
   IntegerCodes.cpp
   IndexRules.cpp
   LayerNormRules.cpp
+  Loops.cpp
   MultiHeadRules.cpp
   NGramRules.cpp
   Node.cpp
@@ -40,11 +43,14 @@ qdialect_library(QDialectImport
   QonnxRules.cpp
   QuantizationRules.cpp
   QuarkRules.cpp
+  RecurrentRules.cpp
+  Regions.cpp
   ResizeRules.cpp
   RotaryRules.cpp
   Rules.cpp
   Sampling.cpp
   Schema.cpp
+  SelectionRules.cpp
   ShapeRules.cpp
   SharedExponentRules.cpp
   SignalRules.cpp

@@ -31,6 +31,12 @@ private:
   llvm::StringMap<NodeId> missingOutputs;
 };
 
+/// The branch that is compiled where those of an If give different ranks.
+struct BranchGuess {
+  bool isThen = true;
+  bool wasNeeded = false;
+};
+
 /// Builds the operations of a model's nodes at the end of its builder's block.
 /// What it knows of sizes and contents is keyed by value, so no operation may
 /// be erased while it lives.
@@ -40,6 +46,7 @@ public:
                 Block &entry, Location location);
 
   GraphState &getState() { return state; }
+  BranchGuess &getBranchGuess() { return guess; }
 
   llvm::Error addNodes(Scope &scope, const NodeList &nodes);
   llvm::Expected<SmallVector<Value>>
@@ -75,6 +82,7 @@ private:
   TensorReader tensors;
   LocalFunctions functions;
   GraphState state;
+  BranchGuess guess;
 
   Scope *current = nullptr;
   DenseMap<Block *, Operation *> lastTracked;

@@ -7,6 +7,7 @@
 #include "GraphImporter.h"
 #include "QDialect/Import/Schema.h"
 #include "QDialect/Support/Error.h"
+#include "Regions.h"
 #include "Unsupported.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -53,6 +54,7 @@ public:
         contents(importer.getState().contents) {}
 
   llvm::Error run();
+  BranchGuess &getBranchGuess() { return importer.getBranchGuess(); }
 
 private:
   llvm::Error addInput(const onnx::ValueInfoProto &input);
@@ -85,6 +87,12 @@ void ModelImporter::nameAxis(BlockArgument argument, int64_t axis,
 }
 
 llvm::Error ModelImporter::addInput(const onnx::ValueInfoProto &input) {
+  if (input.type().has_sequence_type() || input.type().has_optional_type() ||
+      input.type().has_map_type())
+    return makeError("expected a tensor, got {0}, which is out of scope",
+                     input.type().has_sequence_type() ? "a sequence"
+                     : input.type().has_map_type()    ? "a map"
+                                                      : "an optional value");
   if (!input.type().has_tensor_type() ||
       !input.type().tensor_type().has_shape())
     return makeError("expected a tensor of known rank");
@@ -159,8 +167,47 @@ llvm::Error ModelImporter::run() {
     return error;
   contents.replaceChains();
   dropImpossibleStretches(function, b, sizes);
+  Draft::eraseAll(function);
   eraseUnusedOps(function);
   return llvm::Error::success();
+}
+
+static bool hasDeclaredRanks(func::FuncOp function,
+                             const onnx::GraphProto &graph) {
+  for (auto [type, output] :
+       llvm::zip_equal(function.getResultTypes(), graph.output()))
+    if (const onnx::TypeProto::Tensor &declared = output.type().tensor_type();
+        declared.has_shape() &&
+        declared.shape().dim_size() != cast<ShapedType>(type).getRank())
+      return false;
+  return true;
+}
+
+/// Where branches give different ranks, the rest of the model shows which one
+/// it was written for.
+static llvm::Expected<OwningOpRef<func::FuncOp>>
+importMain(const onnx::ModelProto &model, int opset, StringRef path,
+           OpBuilder &b) {
+  bool hasGuessed = false;
+  auto attempt = [&](bool isThen) -> llvm::Expected<OwningOpRef<func::FuncOp>> {
+    OwningOpRef<func::FuncOp> function = func::FuncOp::create(
+        b.getUnknownLoc(), "main", b.getFunctionType({}, {}));
+    ModelImporter importer(model, opset, path, *function);
+    importer.getBranchGuess().isThen = isThen;
+    llvm::Error error = importer.run();
+    hasGuessed = importer.getBranchGuess().wasNeeded;
+    if (error)
+      return error;
+    return function;
+  };
+  auto first = attempt(/*isThen=*/true);
+  if (!hasGuessed || (first && hasDeclaredRanks(**first, model.graph())))
+    return first;
+  auto second = llvm::expectedToOptional(attempt(/*isThen=*/false));
+  if (!second || (first && !hasDeclaredRanks(**second, model.graph())))
+    return first;
+  consumeError(first.takeError());
+  return std::move(*second);
 }
 
 llvm::Expected<OwningOpRef<ModuleOp>>
@@ -187,13 +234,11 @@ q::importOnnx(llvm::MemoryBufferRef file, MLIRContext *context,
       metadata.set(entry.key(), b.getStringAttr(entry.value()));
   if (!metadata.empty())
     (*module)->setAttr(kMetadataAttr, metadata.getDictionary(context));
-  b.setInsertionPointToEnd(module->getBody());
-  auto function = b.create<func::FuncOp>(b.getUnknownLoc(), "main",
-                                         b.getFunctionType({}, {}));
-  if (llvm::Error error =
-          ModelImporter(model, *opset, file.getBufferIdentifier(), function)
-              .run())
-    return error;
+  llvm::Expected<OwningOpRef<func::FuncOp>> function =
+      importMain(model, *opset, file.getBufferIdentifier(), b);
+  if (!function)
+    return function.takeError();
+  module->push_back(function->release());
   if (nodes)
     for (const onnx::NodeProto &node : model.graph().node())
       nodes->push_back(identify(node).getLocation(context));

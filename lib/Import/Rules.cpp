@@ -22,20 +22,26 @@ bool q::isByte(Type type) { return type.isInteger(8); }
 const RuleTable &q::getRules() {
   static const RuleTable rules = [] {
     RuleTable table;
-    for (auto add :
-         {addAttentionRules,    addAxisRules,        addBlockedMatMulRules,
-          addContractionRules,  addConvolutionRules, addDataRules,
-          addDeterminantRules,  addEinsumRules,      addFinnRules,
-          addFunctionRules,     addFusedRules,       addGridRules,
-          addGroupQueryRules,   addIndexRules,       addLayerNormRules,
-          addMultiHeadRules,    addNGramRules,       addNormalizationRules,
-          addOperatorFormRules, addPadRules,         addPointwiseRules,
-          addPoolRules,         addPositionRules,    addQonnxRules,
-          addQuantizationRules, addQuarkRules,       addResizeRules,
-          addRotaryRules,       addShapeRules,       addSharedExponentRules,
-          addSignalRules,       addSliceRules,       addWrappedOperatorRules})
+    for (auto add : {addAttentionRules,      addAxisRules,
+                     addBlockedMatMulRules,  addCacheRules,
+                     addContractionRules,    addControlRules,
+                     addConvolutionRules,    addDataRules,
+                     addDeterminantRules,    addEinsumRules,
+                     addFinnRules,           addFunctionRules,
+                     addFusedRules,          addGridRules,
+                     addGroupQueryRules,     addIndexRules,
+                     addLayerNormRules,      addMultiHeadRules,
+                     addNGramRules,          addNormalizationRules,
+                     addOperatorFormRules,   addPadRules,
+                     addPointwiseRules,      addPoolRules,
+                     addPositionRules,       addQonnxRules,
+                     addQuantizationRules,   addQuarkRules,
+                     addRecurrentRules,      addResizeRules,
+                     addRotaryRules,         addSelectionRules,
+                     addShapeRules,          addSharedExponentRules,
+                     addSignalRules,         addSliceRules,
+                     addWrappedOperatorRules})
       add(table);
-    addCacheRules(table);
     addBodyRules(table);
     return table;
   }();

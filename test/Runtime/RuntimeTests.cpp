@@ -73,6 +73,24 @@ TEST(Launch, GivesEachTaskAlignedScratchOfItsOwn) {
   }
 }
 
+TEST(Run, ReusesBuffersThatAreFreed) {
+  auto context = makeContext(1);
+  ASSERT_NE(qrtBeginRun(context.get(), 0), nullptr);
+  void *first = qrtAllocate(context.get(), 1000);
+  void *second = qrtAllocate(context.get(), 1000);
+  EXPECT_NE(first, second);
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(second) % 64, 0U);
+  qrtFree(context.get(), second);
+  EXPECT_EQ(qrtAllocate(context.get(), 900), second);
+  EXPECT_STREQ(qrtFailRun(context.get(), "a check"), "a check");
+
+  // A run that has failed leaves nothing taken.
+  ASSERT_NE(qrtBeginRun(context.get(), 0), nullptr);
+  EXPECT_EQ(qrtAllocate(context.get(), 1000), first);
+  EXPECT_EQ(qrtAllocate(context.get(), int64_t{1} << 58), nullptr);
+  EXPECT_STREQ(qrtEndRun(context.get()), "not enough memory to run the model");
+}
+
 TEST(Run, ReportsMissingMemoryAndRecovers) {
   constexpr int64_t kTooMuch = int64_t{1} << 58;
   auto context = makeContext(2);

@@ -185,6 +185,8 @@ static llvm::Error run(const Options &options) {
       return error;
   if (options.report)
     printReport(*model, llvm::outs());
+  if (options.report && GpuTarget::isGpuName(options.target))
+    printHostWork(*model, llvm::outs());
   if (!evaluates)
     return compileAndRun(options, std::move(*model), *inputs);
   return execute(options, model->getSignature(),

@@ -44,6 +44,26 @@ func.func private @kernel(%x: memref<4xf32>) {
 
 // -----
 
+// CHECK-LABEL: func @q_check_in_loop(
+// CHECK:         llvm.call @qrtBeginRun(%arg0,
+// CHECK:         llvm.call @qrtAllocate(%arg0,
+// CHECK:         %[[FAILURE:.+]] = llvm.call @qrtFailRun(%arg0,
+// CHECK-NEXT:    return %[[FAILURE]]
+// CHECK:         llvm.call @qrtFree(%arg0,
+func.func @check_in_loop(%context: !llvm.ptr, %weights: memref<0xi8>) {
+  %c1 = arith.constant 1 : index
+  %c9 = arith.constant 9 : index
+  scf.for %i = %c1 to %c9 step %c1 {
+    %buffer = memref.alloc(%i) {alignment = 64} : memref<?xf32>
+    %fits = arith.cmpi eq, %i, %c1 : index
+    cf.assert %fits, "too long"
+    memref.dealloc %buffer : memref<?xf32>
+  }
+  return
+}
+
+// -----
+
 // expected-error @+1 {{expected a context, weights and buffers as arguments, buffers as results, and one arena}}
 func.func @no_context(%weights: memref<0xi8>, %x: memref<4xf32>) {
   return

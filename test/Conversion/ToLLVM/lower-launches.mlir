@@ -28,6 +28,17 @@ module attributes {gpu.container_module, q.weights = dense<1> : tensor<24xi8>} {
     return %y : memref<?xf32>
   }
 
+  // CHECK-LABEL: func private @reads(
+  // CHECK:         memref.load %arg1[]
+  // CHECK:         %[[BITS:.+]] = llvm.call @qrtRead(%arg0,
+  // CHECK:         arith.trunci %[[BITS]] : i64 to i32
+  func.func private @reads(%context: !llvm.ptr, %input: memref<i32>) -> (i32, i32) {
+    %computed = memref.alloc() {alignment = 64} : memref<i32>
+    %0 = memref.load %input[] : memref<i32>
+    %1 = memref.load %computed[] : memref<i32>
+    return %0, %1 : i32, i32
+  }
+
   // The second pointer is aligned, which leaves a gap of 4 bytes.
   // CHECK-LABEL: func private @launches(
   // CHECK:         llvm.alloca {{.+}} x !llvm.struct<(ptr, i32, ptr, i32)>
