@@ -6,6 +6,7 @@
 #include "QDialect/Support/Error.h"
 #include "QDialect/Support/Files.h"
 #include "QDialect/Target/Gpu.h"
+#include "Resources.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -92,11 +93,14 @@ llvm::Error Session::Impl::compile(std::unique_ptr<llvm::MemoryBuffer> file,
     evaluated.emplace(std::move(*model));
     return llvm::Error::success();
   }
-  return Executable::compile(std::move(*model), {.target = options.target,
-                                                 .emulate = options.emulate,
-                                                 .optimize = false,
-                                                 .threads = options.threads})
-      .moveInto(executable);
+  llvm::Error error =
+      Executable::compile(std::move(*model), {.target = options.target,
+                                              .emulate = options.emulate,
+                                              .optimize = false,
+                                              .threads = options.threads})
+          .moveInto(executable);
+  dropCompilerCode();
+  return error;
 }
 
 void Session::Impl::findPorts() {

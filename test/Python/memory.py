@@ -36,6 +36,14 @@ class Memory(unittest.TestCase):
         self.assertLess(resident() - before, 1.25 * 36 * MIB)
         self.assertNotIn("large.data", Path("/proc/self/maps").read_text())
 
+    def test_compilers_code_is_dropped(self):
+        save_product("small.onnx", 64)
+        qdialect.InferenceSession("small.onnx", threads=1)
+        mappings = Path("/proc/self/smaps").read_text()
+        sizes = re.findall(r"r-xp .*/lib(?:MLIR|LLVM)\b(?:.*\n)*?Rss: *(\d+)", mappings)
+        self.assertEqual(len(sizes), 2)
+        self.assertLess(1024 * sum(map(int, sizes)), 16 * MIB)
+
     def test_short_runs_give_back_what_a_long_one_took(self):
         model = parse("(float[n] x) => (float[n] y) { y = Neg(x) }")
         session = qdialect.InferenceSession(model.SerializeToString(), threads=1)

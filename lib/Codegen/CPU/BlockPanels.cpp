@@ -5,6 +5,7 @@
 #include "QDialect/Codegen/Common/WeightLayout.h"
 #include "QDialect/Support/Marks.h"
 #include "QDialect/Support/Values.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -64,18 +65,38 @@ static void packCodes(const BlockPanels &panels, const Tensor &codes,
   }
 }
 
-static Value unpackCode(const BlockPanels &panels, ImplicitLocOpBuilder &b,
-                        Value word) {
+static Value selectCode(const BlockPanels &panels, ImplicitLocOpBuilder &b,
+                        Value word, Size k) {
   auto makeByte = [&](int64_t number) {
     return b.create<arith::ConstantOp>(
         b.getI8IntegerAttr(static_cast<int8_t>(number)));
   };
-  Size shift = panels.getShift({b, b.create<linalg::IndexOp>(0).getResult()});
+  Size shift = panels.getShift(k);
   word = b.create<arith::ShRUIOp>(
       word, b.create<arith::IndexCastOp>(b.getI32Type(), shift.materialize(b)));
   Value code = b.create<arith::TruncIOp>(b.getI8Type(), word);
   code = b.create<arith::AndIOp>(code, makeByte((1 << panels.bits) - 1));
   return b.create<arith::SubIOp>(code, makeByte(panels.getBias()));
+}
+
+static Value unpackCode(const BlockPanels &panels, ImplicitLocOpBuilder &b,
+                        Value word) {
+  return selectCode(panels, b, word,
+                    {b, b.create<linalg::IndexOp>(0).getResult()});
+}
+
+Value BlockPanels::readPanel(ImplicitLocOpBuilder &b, Value packed, Size row,
+                             Size column) const {
+  return b.create<tensor::ExtractOp>(
+      packed,
+      ValueRange{(column / getWidth()).materialize(b), row.materialize(b),
+                 (column % getWidth()).materialize(b)});
+}
+
+Value BlockPanels::readCode(ImplicitLocOpBuilder &b, Value packed, Size k,
+                            Size column) const {
+  return selectCode(*this, b,
+                    readPanel(b, packed, k / getCodesPerWord(), column), k);
 }
 
 static void packParameters(const Tensor &parameters, Tensor &packed) {

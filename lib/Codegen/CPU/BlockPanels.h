@@ -46,6 +46,12 @@ struct BlockPanels {
 
   /// Packs the constants of the kernel, if its codes and scales are such.
   void pack(ArrayRef<func::CallOp> calls) const;
+  /// Each builds a read from what `pack` has made: of a word or a parameter,
+  /// and of one code.
+  Value readPanel(ImplicitLocOpBuilder &b, Value packed, Size row,
+                  Size column) const;
+  Value readCode(ImplicitLocOpBuilder &b, Value packed, Size k,
+                 Size column) const;
 
   Operation *op;
   Dot dot;

@@ -10,5 +10,6 @@ qdialect_library(QDialectCodegenCPU
   ScheduleRows.cpp
   ScheduleUpdates.cpp
   ScheduleVectors.cpp
+  TiedTables.cpp
   Tile.cpp
   USES QDialectCodegenCommon QDialectTarget)

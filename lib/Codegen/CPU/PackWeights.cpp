@@ -2,11 +2,11 @@
 
 #include "QDialect/Codegen/CPU/Passes.h"
 
-#include "BlockPanels.h"
 #include "Dialects.h"
 #include "Panels.h"
 #include "QDialect/Codegen/Common/WeightLayout.h"
 #include "QDialect/Support/Marks.h"
+#include "TiedTables.h"
 
 namespace mlir::q {
 #define GEN_PASS_DEF_PACKWEIGHTSPASS
@@ -48,10 +48,11 @@ struct PackWeights : q::impl::PackWeightsPassBase<PackWeights> {
     FailureOr<CpuTarget> cpu = CpuTarget::get(target, getOperation().getLoc());
     if (failed(cpu))
       return signalPassFailure();
+    TiedTables tables(getOperation());
     for (auto &[kernel, calls] : findCalls(getOperation())) {
       markSmallWeights(kernel, calls);
       if (auto panels = BlockPanels::find(kernel, *cpu->isa))
-        panels->pack(calls);
+        tables.pack(*panels, calls);
     }
     packWeights(
         getOperation(),

@@ -21,7 +21,8 @@ def PackWeightsPass : CpuPass<"q-cpu-pack-weights", "::mlir::ModuleOp"> {
     Constant weights are packed now, and others by a new kernel at run time. The
     contraction's kernel takes the packed form and unpacks it with a
     `linalg.generic`, so it still computes the same under any schedule. Blocked
-    weights of 2 and 4 bits share words.
+    weights of 2 and 4 bits share words. A table that is their transpose, as a tied
+    embedding is, is read from the packed form too.
   }];
 }
 
