@@ -2,16 +2,20 @@
 
 #include "Formula.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 using namespace mlir;
 using namespace mlir::q;
 
-/// The steps are unrolled, and share their kernels.
-static constexpr int64_t kLargestDeterminant = 256;
+/// Up to here the steps are unrolled, so that they can be folded and exported.
+static constexpr int64_t kLargestUnrolledSide = 8;
 
 namespace {
 struct Elimination {
   /// Clears column `k` with the row that has the largest entry there.
   void step(Size k);
+  /// Takes all the steps in a loop.
+  void repeat();
 
   Node &node;
   Size count;
@@ -57,6 +61,21 @@ void Elimination::step(Size k) {
   products = products * select(equal(best, current), pivot, -pivot);
 }
 
+void Elimination::repeat() {
+  GraphBuilder &b = node.builder();
+  Value first = Size(0).materialize(b);
+  Value end = side.materialize(b);
+  auto loop = b.create<scf::ForOp>(first, end, Size(1).materialize(b),
+                                   ValueRange{matrices, products});
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToEnd(loop.getBody());
+  matrices = {node, b.reshape(loop.getRegionIterArg(0), {count, side, side})};
+  products = {node, b.reshape(loop.getRegionIterArg(1), count)};
+  step({b, loop.getInductionVar()});
+  b.create<scf::YieldOp>(ValueRange{matrices, products});
+  products = {node, loop.getResult(1)};
+}
+
 static LogicalResult importDet(Node &node) {
   Value input = node.input(0);
   SmallVector<Size> batch = node.sizesOf(input);
@@ -68,9 +87,6 @@ static LogicalResult importDet(Node &node) {
                               ShapeRules::Requirement::Equal, side,
                               "the height of a square matrix")))
     return failure();
-  if (side.getOr(kMaxElements) > kLargestDeterminant)
-    return node.error() << "expected matrices of a known size up to "
-                        << kLargestDeterminant << ", got " << input.getType();
 
   GraphBuilder &b = node.builder();
   Size count = product(batch);
@@ -80,12 +96,14 @@ static LogicalResult importDet(Node &node) {
                           side,
                           {node, b.reshape(input, {count, side, side})},
                           {node, ones}};
-  for (int64_t k : llvm::seq(side.getOr(0)))
-    elimination.step(k);
+  if (side.getOr(kMaxElements) > kLargestUnrolledSide)
+    elimination.repeat();
+  else
+    for (int64_t k : llvm::seq(side.getOr(0)))
+      elimination.step(k);
   return node.define(b.reshape(elimination.products, batch));
 }
 
 void q::addDeterminantRules(RuleTable &rules) {
-  rules["Det"] = {inFloat32<importDet>, isAnyType,
-                  "a matrix size that is unknown or above 256"};
+  rules["Det"] = inFloat32<importDet>;
 }

@@ -35,15 +35,18 @@ static Value countGrams(Node &node, Value tokens, ArrayRef<int64_t> pool,
     for (size_t j = i; j < pool.size(); j += length)
       wanted.push_back(pool[j]);
     Term found(node, b.build<GatherOp>(b.getI64Type(), tokens, locate(i), 1));
-    matches = matches &
-              equal(found,
-                    Term(node, b.broadcast(listIntegers(b, wanted), 0, shape)));
+    Term token(node, b.broadcast(listIntegers(b, wanted), 0, shape));
+    matches = matches & equal(found, token);
   }
   return b.reduce(ReductionKind::Sum, matches.cast(b.getF32Type()), {2, 3});
 }
 
-/// The counts of all grams, in a row for each output coordinate.
+/// The weighted counts of all grams, in a row for each output coordinate.
 static FailureOr<Value> countPool(Node &node, Value tokens) {
+  StringRef mode = node.stringAttr("mode", "");
+  if (mode != "TF" && mode != "IDF" && mode != "TFIDF")
+    return node.error() << "expected the mode 'TF', 'IDF' or 'TFIDF', got '"
+                        << mode << "'";
   int64_t shortest = node.intAttr("min_gram_length", 0);
   int64_t longest = node.intAttr("max_gram_length", 0);
   int64_t skips = node.intAttr("max_skip_count", 0);
@@ -56,6 +59,12 @@ static FailureOr<Value> countPool(Node &node, Value tokens) {
         return i < 0 || i >= kMaxElements;
       }))
     return node.error() << "expected ngram_indexes to list coordinates";
+  SmallVector<double> weights = node.floatsAttr("weights");
+  if (mode == "TF" || weights.empty())
+    weights.assign(coordinates.size(), 1);
+  if (weights.size() != coordinates.size())
+    return node.error() << "expected " << coordinates.size() << " weights, got "
+                        << weights.size();
   SmallVector<int64_t> pool = node.intsAttr("pool_int64s");
   SmallVector<int64_t> starts = node.intsAttr("ngram_counts");
   starts.push_back(std::ssize(pool));
@@ -79,9 +88,13 @@ static FailureOr<Value> countPool(Node &node, Value tokens) {
     unused = unused.drop_front(own.size());
     if (own.empty() || length < shortest || length > longest)
       continue;
-    Value found =
-        countGrams(node, tokens, ArrayRef(pool).slice(starts[length - 1], size),
-                   length, skips);
+    ArrayRef<int64_t> grams = ArrayRef(pool).slice(starts[length - 1], size);
+    Term found(node, countGrams(node, tokens, grams, length, skips));
+    Value factors = b.constant(
+        Tensor::fromFloats(ElementType::F32, {std::ssize(own), 1},
+                           ArrayRef(weights).slice(
+                               own.begin() - coordinates.begin(), own.size())));
+    found = (mode == "IDF" ? min(found, 1) : found) * Term(node, factors);
     counts = b.build<ScatterOp>(
         b.getF32Type(),
         ReductionKindAttr::get(b.getContext(), ReductionKind::Sum), counts,
@@ -96,33 +109,14 @@ static LogicalResult importTfIdfVectorizer(Node &node) {
   if (shape.size() != 1 && shape.size() != 2)
     return node.error() << "expected an input of rank 1 or 2, got "
                         << node.input(0).getType();
-  StringRef mode = node.stringAttr("mode", "");
-  if (mode != "TF" && mode != "IDF" && mode != "TFIDF")
-    return node.error() << "expected the mode 'TF', 'IDF' or 'TFIDF', got '"
-                        << mode << "'";
   Value tokens =
       b.reshape(b.cast(node.input(0), b.getI64Type()),
                 {product(ArrayRef(shape).drop_back()), shape.back()});
   FailureOr<Value> counts = countPool(node, tokens);
   if (failed(counts))
     return failure();
-  int64_t width = shapeOf(*counts).front();
-  shape.back() = width;
-  Term result(node, b.reshape(b.transpose(*counts, {1, 0}), shape));
-  if (mode == "IDF")
-    result = min(result, 1);
-
-  // Runtimes find a weight by its output coordinate.
-  SmallVector<double> weights = node.floatsAttr("weights");
-  if (mode == "TF" || weights.empty())
-    return node.define(Value(result));
-  if (std::ssize(weights) < width)
-    return node.error() << "expected " << width << " weights, got "
-                        << weights.size();
-  weights.truncate(width);
-  Value factors =
-      b.constant(Tensor::fromFloats(ElementType::F32, width, weights));
-  return node.define(Value(result * Term(node, factors)));
+  shape.back() = shapeOf(*counts).front();
+  return node.define(b.reshape(b.transpose(*counts, {1, 0}), shape));
 }
 
 void q::addNGramRules(RuleTable &rules) {

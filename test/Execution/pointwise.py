@@ -13,6 +13,8 @@ FLOATS = ["f32", "f64"]
 INTEGERS = ["i8", "ui8", "i16", "ui16", "i32", "ui32", "i64", "ui64"]
 ON_NUMBERS = {"abs": 1, "neg": 1, "add": 2, "sub": 2, "mul": 2, "div": 2, "max": 2, "min": 2}
 ON_FLOATS = ["ceil", "floor", "round", "erf", "exp", "log", "sigmoid", "sqrt", "tanh"]
+ON_FLOATS += ["sin", "cos", "atan", "expm1", "log1p", "gelu"]
+ON_INTEGERS = ["and", "or", "xor", "shift_left", "shift_right"]
 SPECIALS = {
     "f32": ["0x7FC00000", "0x7F800000", "0xFF800000"],
     "f64": ["0x7FF8000000000000", "0x7FF0000000000000", "0xFFF0000000000000"],
@@ -56,7 +58,8 @@ for element in ["f32", "f64", "i8", "ui8", "i64", "ui32"]:
         apply(kind, pair[:arity], element)
     for kind in ON_FLOATS if element in FLOATS else []:
         apply(kind, pair[:1], element)
-    apply("pow" if element in FLOATS else "xor", pair, element)
+    for kind in ["rem", *(["pow"] if element in FLOATS else ON_INTEGERS)]:
+        apply(kind, pair, element)
     apply("equal", pair, "i1")
     apply("select", [apply("less", pair, "i1"), *pair], element)
 
