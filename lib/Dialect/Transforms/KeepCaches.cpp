@@ -71,7 +71,7 @@ public:
 
 private:
   Value takeFront(Value buffer, ArrayRef<int64_t> shape, int64_t axis,
-                  Size count);
+                  Size count, Value like);
   void makeBuffer(BlockArgument past, Value present, int64_t axis, bool grows);
 
   func::FuncOp function;
@@ -128,9 +128,10 @@ CacheKeeper::CacheKeeper(func::FuncOp function)
                "the cache's length is negative");
 }
 
-/// The first `count` entries, in a type that has just this `shape`.
+/// The first `count` entries, in a type that has just this `shape`. The other
+/// sizes are read from `like`.
 Value CacheKeeper::takeFront(Value buffer, ArrayRef<int64_t> shape,
-                             int64_t axis, Size count) {
+                             int64_t axis, Size count, Value like) {
   SmallVector<Size> sizes;
   for (auto [i, size] : llvm::enumerate(shape)) {
     if (!ShapedType::isDynamic(size))
@@ -138,7 +139,7 @@ Value CacheKeeper::takeFront(Value buffer, ArrayRef<int64_t> shape,
     else if (std::cmp_equal(i, axis))
       sizes.push_back(count);
     else
-      sizes.emplace_back(b, b.create<DimOp>(buffer, i).getResult());
+      sizes.emplace_back(b, b.create<DimOp>(like, i).getResult());
   }
   return b.slice(buffer, SmallVector<Size>(shape.size()), sizes,
                  SmallVector<int64_t>(shape.size(), 1));
@@ -162,7 +163,7 @@ void CacheKeeper::makeBuffer(BlockArgument past, Value present, int64_t axis,
   b.setLoc(past.getLoc());
   b.setInsertionPointAfterValue(length.materialize(b));
   Size count = grows ? length : b.getDim(past, axis);
-  Value used = takeFront(past, type.getShape(), axis, count);
+  Value used = takeFront(past, type.getShape(), axis, count, past);
   for (OpOperand *reader : readers) {
     auto dim = dyn_cast<DimOp>(reader->getOwner());
     if (!dim)
@@ -209,7 +210,10 @@ FailureOr<KeptCache> CacheKeeper::keep(unsigned input, unsigned output,
   }
   Value buffer =
       b.build<UpdateOp>(elementTypeOf(past), past, entries, start, axis);
-  present.replaceAllUsesWith(takeFront(buffer, shapeOf(present), axis, count));
+  // Readers know the batch by the new entries. A reshape to it that does not
+  // fold would copy the cache.
+  present.replaceAllUsesWith(
+      takeFront(buffer, shapeOf(present), axis, count, entries));
   terminator->setOperand(output, buffer);
 
   // The model's names for the sizes on this axis were those of lengths.

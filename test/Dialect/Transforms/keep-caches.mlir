@@ -1,5 +1,5 @@
-// RUN: q-opt %s --split-input-file --verify-diagnostics --q-keep-caches --canonicalize --cse \
-// RUN:   | FileCheck %s
+// RUN: q-opt %s --split-input-file --verify-diagnostics --q-keep-caches \
+// RUN:   --canonicalize --cse --canonicalize | FileCheck %s
 
 // CHECK-LABEL: func @concat
 // CHECK-SAME:    %[[PAST:[^:]+]]: tensor<?x?x4xf32> {q.axis_names = ["batch", "", "depth"], q.cache,
@@ -65,6 +65,21 @@ func.func @open_depth(%past: tensor<?x?xf32> {q.name = "past"}, %new: tensor<1x4
   %known = q.reshape %past [%length, 4] : tensor<?x?xf32> -> tensor<?x4xf32>
   %present = q.concat %known, %new {axis = 0} : (tensor<?x4xf32>, tensor<1x4xf32>) -> tensor<?x4xf32>
   return %present : tensor<?x4xf32>
+}
+
+// CHECK-LABEL: func @reshaped_to_itself
+// CHECK:         %[[USED:.+]] = q.slice
+// CHECK-NEXT:    q.elementwise exp %[[USED]]
+func.func @reshaped_to_itself(%past: tensor<?x?xf32> {q.name = "past"}, %new: tensor<?x?xf32>)
+    -> (tensor<?x?xf32> {q.name = "present"}, tensor<?x?xf32>) {
+  %batch = q.dim %new, 0 : tensor<?x?xf32>
+  %before = q.dim %past, 1 : tensor<?x?xf32>
+  %count = q.dim %new, 1 : tensor<?x?xf32>
+  %total = arith.addi %before, %count : index
+  %present = q.concat %past, %new {axis = 1} : (tensor<?x?xf32>, tensor<?x?xf32>) -> tensor<?x?xf32>
+  %same = q.reshape %present [%batch, %total] : tensor<?x?xf32> -> tensor<?x?xf32>
+  %read = q.elementwise exp %same : (tensor<?x?xf32>) -> tensor<?x?xf32>
+  return %present, %read : tensor<?x?xf32>, tensor<?x?xf32>
 }
 
 // -----
