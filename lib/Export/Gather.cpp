@@ -63,6 +63,17 @@ static Value matchCountedFromEnd(GatherOp op) {
   return matches ? indices : Value();
 }
 
+/// Whether `op` may repeat an axis of size 1, as a broadcast does.
+static bool stretchesAxis(GatherOp op) {
+  if (!op.getInput().getType().isDynamicDim(op.getAxis()) ||
+      !elementTypeOf(op.getIndices()).isInteger(64))
+    return false;
+  std::optional<Tensor> known = getConstant(op.getIndices());
+  return op.getIndices().getDefiningOp<IotaOp>() ||
+         (known && known->size() > 1 &&
+          llvm::equal(known->getInts(), llvm::seq(known->size())));
+}
+
 Wire q::write(Writer &w, GatherOp op) {
   if (auto sort = op.getIndices().getDefiningOp<SortOp>();
       sort && sort.getInput() == op.getInput() && rankOf(op) == rankOf(sort))
@@ -81,6 +92,13 @@ Wire q::write(Writer &w, GatherOp op) {
     if (entries != known->getInts())
       indices = w.constant(Tensor::fromInts(known->getElementType(),
                                             known->getShape(), entries));
+  }
+  if (stretchesAxis(op)) {
+    Wire shape = w.addTyped(w.getI64Type(), "Shape", w.get(op.getInput()));
+    Wire extent = w.add("Gather", {shape, w.ints(op.getAxisAttr().getInt())});
+    indices = w.addTyped(w.getI64Type(), "Where",
+                         {w.addTyped(w.getI1Type(), "Less", {indices, extent}),
+                          indices, w.add("Sub", {extent, w.ints(1)})});
   }
   return w.addSelecting(op.getBatched() ? "GatherElements" : "Gather",
                         {w.get(op.getInput()), indices},

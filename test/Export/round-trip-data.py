@@ -77,10 +77,17 @@ def check_resize():
     check("resize-dynamic", build("float[N, 2, H, W] x", nodes, up=up), *samples, since=12)
 
 
+def check_broadcasts():
+    model = build("float[N] a, float[M] b", ["Sub(a, b)", "Mul(a, c)"], c=floats(3))
+    samples = [floats(1), floats(4)], [floats(3), floats(1)]
+    check("unknown-broadcast", model, *samples, since=11)
+
+
 enter_empty_folder()
 check_shapes()
 check_slices()
 check_pads()
 check_indices()
 check_resize()
+check_broadcasts()
 finish()
