@@ -36,7 +36,7 @@ static FailureOr<int64_t> readGroups(Node &node, StringRef name,
 }
 
 /// Adds the bias, which is input `i`, and rounds to the type of the data.
-static LogicalResult defineWithBias(Node &node, Value sums, size_t i) {
+static LogicalResult defineFiltered(Node &node, Value sums, size_t i) {
   GraphBuilder &b = node.builder();
   if (failed(requireInputShape(node, i, Size(shapeOf(sums)[1]))))
     return failure();
@@ -188,7 +188,7 @@ static LogicalResult importConvTranspose(Node &node) {
       return failure();
   }
   Value sums = Phases{node, *window, *groups}.convolve();
-  return defineWithBias(node, cropOrPad(node, sums, starts, shape), 2);
+  return defineFiltered(node, cropOrPad(node, sums, starts, shape), 2);
 }
 
 //===----------------------------------------------------------------------===//
@@ -257,7 +257,7 @@ static LogicalResult importDeformConv(Node &node) {
       b.reshape(node.input(kWeights), join({filters[0], area * filters[1]},
                                            SmallVector<Size>(rank, 1)));
   SmallVector<int64_t> ones(rank, 1);
-  return defineWithBias(node,
+  return defineFiltered(node,
                         b.build<ConvOp>(elementTypeOf(columns), columns,
                                         weights, nullptr, nullptr, ones, ones,
                                         SmallVector<int64_t>(2 * rank, 0),

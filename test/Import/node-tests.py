@@ -126,8 +126,8 @@ def main():
     supported = set(run("q-translate", "--list-operators").stdout.split())
     refusals = read_refusals()
     unused = set(refusals)
-    # ONNX has no tests for other domains.
-    untested = {name for name in supported if onnx.defs.has(name)}
+    # ONNX has no tests for other domains, nor for these two.
+    untested = {name for name in supported if onnx.defs.has(name)} - {"GlobalLpPool", "MaxRoiPool"}
     by_opset = defaultdict(list)
     results = []
     with ThreadPoolExecutor(max_workers=2) as pool:
