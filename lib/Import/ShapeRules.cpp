@@ -2,6 +2,7 @@
 
 #include "Axes.h"
 #include "Broadcasts.h"
+#include "QDialect/Dialect/IR/Nodes.h"
 #include "QDialect/Support/SizeAlgebra.h"
 
 using namespace mlir;
@@ -125,9 +126,13 @@ static LogicalResult importSqueeze(Node &node) {
     return failure();
   if (axes->empty()) {
     for (auto [axis, size] : llvm::enumerate(shape)) {
+      // The result's rank is fixed now, so an unknown size must stay.
       if (!size.getConstant() && !isKnownAtMost(node.builder(), 2, size))
-        return node.error() << "expected axes, since axis " << axis
-                            << " may or may not have size 1";
+        node.builder().checkSizes(ifEqual(size, 1, 1, 0), Equal, 0,
+                                  describeLocation(node.builder().getLoc()) +
+                                      ": axis " + Twine(axis) +
+                                      " has size 1 only at run time; give the "
+                                      "axes, or fix that size");
       if (size == 1)
         axes->push_back(static_cast<int64_t>(axis));
     }
