@@ -58,6 +58,19 @@ static LogicalResult assumeBranch(Node &node, Size condition) {
   return inlineBranch(node, isThen);
 }
 
+/// What two branches' outputs have in common, unless their ranks conflict.
+static std::optional<PartialShape> joinShapes(Node &node, Value x, Value y) {
+  // Models mix scalars and lists of one, which broadcast alike.
+  if (countElements(shapeOf(x)) == 1 && countElements(shapeOf(y)) == 1)
+    return PartialShape(std::max(rankOf(x), rankOf(y)), Size(1));
+  if (rankOf(x) != rankOf(y))
+    return std::nullopt;
+  PartialShape shape;
+  for (auto [size, other] : llvm::zip_equal(node.sizesOf(x), node.sizesOf(y)))
+    shape.push_back(size == other ? std::optional(size) : std::nullopt);
+  return shape;
+}
+
 static LogicalResult importIf(Node &node) {
   GraphBuilder &b = node.builder();
   FailureOr<Size> condition = readOnlyElement(node, 0);
@@ -82,12 +95,11 @@ static LogicalResult importIf(Node &node) {
     if (elementTypeOf(x) != elementTypeOf(y))
       return node.error() << "expected the branches to give one element type, "
                           << "got " << x.getType() << " and " << y.getType();
-    if (rankOf(x) != rankOf(y))
+    std::optional<PartialShape> shape = joinShapes(node, x, y);
+    if (!shape)
       return assumeBranch(node, *condition);
-    PartialShape &shape = shapes.emplace_back();
-    for (auto [size, other] : llvm::zip_equal(node.sizesOf(x), node.sizesOf(y)))
-      shape.push_back(size == other ? std::optional(size) : std::nullopt);
-    types.push_back(getTensorType(elementTypeOf(x), shape));
+    shapes.push_back(*shape);
+    types.push_back(getTensorType(elementTypeOf(x), *shape));
   }
 
   auto choice = b.create<scf::IfOp>(types, isNonZero(b, *condition));

@@ -63,6 +63,8 @@ Value q::retype(Node &node, Value tensor, Type type) {
     return tensor;
   GraphBuilder &b = node.builder();
   auto shaped = cast<ShapedType>(type);
+  if (shaped.hasStaticShape())
+    return b.reshape(tensor, llvm::to_vector_of<Size>(shaped.getShape()));
   return b.create<ReshapeOp>(type, tensor,
                              getDynamicSizes(b, shaped, node.sizesOf(tensor)),
                              shaped.getShape());

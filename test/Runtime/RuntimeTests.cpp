@@ -7,6 +7,7 @@
 #include <cstring>
 #include <gtest/gtest.h>
 #include <memory>
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -86,7 +87,9 @@ TEST(Run, ReusesBuffersThatAreFreed) {
 
   // A run that has failed leaves nothing taken.
   ASSERT_NE(qrtBeginRun(context.get(), 0), nullptr);
-  EXPECT_EQ(qrtAllocate(context.get(), 1000), first);
+  std::set again = {qrtAllocate(context.get(), 1000),
+                    qrtAllocate(context.get(), 1000)};
+  EXPECT_EQ(again, std::set({first, second}));
   EXPECT_EQ(qrtAllocate(context.get(), int64_t{1} << 58), nullptr);
   EXPECT_STREQ(qrtEndRun(context.get()), "not enough memory to run the model");
 }
