@@ -155,6 +155,10 @@ Wire q::write(Writer &w, ElementwiseOp op) {
   if (kind == ElementwiseKind::LessEqual && w.opset() < 12)
     return w.add("Or", {w.addTyped(type, "Less", inputs),
                         w.addTyped(type, "Equal", inputs)});
+  // ONNX Runtime has no Where for booleans.
+  if (kind == ElementwiseKind::Select && type.isInteger(1))
+    return w.add("Or", {w.add("And", {inputs[0], inputs[1]}),
+                        w.add("And", {w.add("Not", inputs[0]), inputs[2]})});
   if (type.isInteger(1))
     opType.consume_front("Bitwise");
   return w.addTyped(type, opType, inputs);

@@ -174,3 +174,15 @@ func.func @main(%x: tensor<2xf32>) -> (tensor<2xf8E8M0FNU>, tensor<2xf8E8M0FNU>)
 // CHECK-NEXT: output_1 = Cast <round_mode = nearest, saturate = 0, to = float8_e8m0fnu> (input_0)
 // CHECK-LABEL: part cast-to-exponent --opset=23 !:
 // CHECK-NEXT: line 2: Cast{{.*}}; the model needs opset 24
+
+//--- choice-of-booleans
+!mask = tensor<2xi1>
+func.func @main(%c: !mask, %x: !mask, %y: !mask) -> !mask {
+  %0 = q.elementwise select %c, %x, %y : (!mask, !mask, !mask) -> !mask
+  return %0 : !mask
+}
+// CHECK-LABEL: part choice-of-booleans:
+// CHECK-NEXT: = And{{ ?}}(input_0, input_1)
+// CHECK-NEXT: = Not{{ ?}}(input_0)
+// CHECK-NEXT: = And{{.+}}, input_2)
+// CHECK-NEXT: output_0 = Or
