@@ -41,7 +41,7 @@ for *case, wanted in CASES:
         message = refuse(*COMMAND, f"--target={target}")
         assert wanted in message, (case, target, message)
 
-# Compiled code plans its memory before any kernel runs.
+# A size may also come from a kernel.
 write(IOTA, 0, -3, source="%computed")
-assert run(*COMMAND, "--target=evaluator").stdout == "output_0: int64[3] = [0, 1, 2]\n"
-assert "expected sizes to come from the model's inputs" in refuse(*COMMAND)
+for target in ["evaluator", "host"]:
+    assert run(*COMMAND, f"--target={target}").stdout == "output_0: int64[3] = [0, 1, 2]\n"
