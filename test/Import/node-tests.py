@@ -121,6 +121,12 @@ def check_refusal(name, reasons):
     return [f"{name}: is listed as refused with {reasons}: {describe(result)}"]
 
 
+def check_difference(case):
+    if any("wrong answer" in problem for problem in check(case)):
+        return []
+    return [f"{case.name}: is listed as giving another answer"]
+
+
 def main():
     enter_empty_folder()
     supported = set(run("q-translate", "--list-operators").stdout.split())
@@ -139,6 +145,9 @@ def main():
             name = test.name.removeprefix("test_")
             if patterns := [pattern for pattern in refusals if fnmatchcase(name, pattern)]:
                 unused.difference_update(patterns)
+                if refusals[patterns[0]] == "another answer":
+                    results.append(pool.submit(check_difference, read_case(test, model)))
+                    continue
                 write_case(name, model, freeze_inputs(model, test / "test_data_set_0"))
                 results.append(pool.submit(check_refusal, name, [refusals[p] for p in patterns]))
             else:
