@@ -7,6 +7,7 @@
 #include "QDialect/Support/Error.h"
 #include "Unsupported.h"
 #include "onnx/defs/schema.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -103,6 +104,33 @@ static int pickVersion(ArrayRef<int> versions, int opset) {
   return next == versions.begin() ? *next : *std::prev(next);
 }
 
+/// libonnx copies a node's graphs into a body through its text form, which
+/// takes only identifiers as names.
+static void encodeNamesInGraphs(onnx::NodeProto &node) {
+  auto encode = [](std::string *name) {
+    if (!name->empty())
+      *name = "v" + llvm::toHex(*name);
+  };
+  for (onnx::AttributeProto &attribute : *node.mutable_attribute()) {
+    if (!attribute.has_g())
+      continue;
+    onnx::GraphProto &graph = *attribute.mutable_g();
+    graph.clear_value_info();
+    for (auto *ports : {graph.mutable_input(), graph.mutable_output()})
+      for (onnx::ValueInfoProto &port : *ports)
+        encode(port.mutable_name());
+    for (onnx::TensorProto &initializer : *graph.mutable_initializer())
+      encode(initializer.mutable_name());
+    for (onnx::NodeProto &inner : *graph.mutable_node()) {
+      inner.clear_name();
+      for (auto *names : {inner.mutable_input(), inner.mutable_output()})
+        for (std::string &name : *names)
+          encode(&name);
+      encodeNamesInGraphs(inner);
+    }
+  }
+}
+
 static std::optional<onnx::FunctionProto>
 buildSchemaBody(const onnx::OpSchema &schema, onnx::NodeProto node, int opset,
                 ArrayRef<Value> inputs) {
@@ -119,6 +147,7 @@ buildSchemaBody(const onnx::OpSchema &schema, onnx::NodeProto node, int opset,
     node.add_input(input ? "present" : "");
     types.push_back(describeInput(input));
   }
+  encodeNamesInGraphs(node);
   onnx::FunctionProto body;
   if (!schema.BuildContextDependentFunction(
           onnx::FunctionBodyBuildContextImpl(node, types), body,
