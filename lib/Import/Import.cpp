@@ -12,14 +12,31 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "onnx/defs/schema.h"
 
 using namespace mlir;
 using namespace mlir::q;
+
+/// Whether no operator of the model changed between `opset` and the oldest one.
+static bool suitsOldestOpset(const onnx::ModelProto &model, int64_t opset) {
+  auto isUnchanged = [&](const onnx::NodeProto &node) {
+    const onnx::OpSchema *schema =
+        onnx::OpSchemaRegistry::Schema(node.op_type(), kOldestOpset);
+    return isDefaultDomain(node.domain()) && schema &&
+           schema->since_version() <= opset &&
+           llvm::none_of(node.attribute(),
+                         std::mem_fn(&onnx::AttributeProto::has_g));
+  };
+  return opset > 0 && llvm::all_of(model.graph().node(), isUnchanged);
+}
 
 static llvm::Expected<int> findOpset(const onnx::ModelProto &model) {
   for (const onnx::OperatorSetIdProto &opset : model.opset_import()) {
     if (!isDefaultDomain(opset.domain()))
       continue;
+    if (opset.version() < kOldestOpset &&
+        suitsOldestOpset(model, opset.version()))
+      return kOldestOpset;
     if (opset.version() < kOldestOpset || opset.version() > getNewestOpset())
       return makeError("expected an opset from {0} to {1}, got {2}",
                        kOldestOpset, getNewestOpset(), opset.version());
