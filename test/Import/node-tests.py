@@ -1,7 +1,7 @@
 # RUN: %python %s %t
-"""Runs those of ONNX's own node tests whose operators are all supported.
+"""Runs ONNX's own node tests as they are, in the evaluator and in compiled code.
 
-Each must give ONNX's answer, or else be refused as Inputs/refused-node-tests.txt says.
+Each must give ONNX's answer, or else fail as Inputs/refused-node-tests.txt says.
 """
 
 import sys
@@ -20,26 +20,7 @@ REFUSALS = Path(__file__).resolve().parent / "Inputs" / "refused-node-tests.txt"
 # The defaults of ONNX's own runner.
 TOLERANCES = {"rtol": 1e-3, "atol": 1e-7}
 BATCH = 25
-OLDEST_OPSET = 7
-
-# The positions of inputs that decide a shape or a mode. Real models make them constants.
-COMPILE_TIME_INPUTS = {
-    "ConstantOfShape": [0],
-    "Dropout": [2],
-    "Expand": [1],
-    "Range": [0, 1, 2],
-    "ReduceMax": [1],
-    "ReduceMean": [1],
-    "ReduceMin": [1],
-    "ReduceSum": [1],
-    "Reshape": [1],
-    "Resize": [1, 2, 3],
-    "Slice": [3, 4],
-    "Split": [1],
-    "Squeeze": [1],
-    "Unsqueeze": [1],
-    "Upsample": [1],
-}
+DOMAINS = {"", "ai.onnx.preview"}
 
 
 def read_refusals():
@@ -52,22 +33,13 @@ def read_refusals():
     return refusals
 
 
-def freeze_inputs(model, data):
-    """Turns compile-time inputs into initializers, and returns the tensors of the others."""
-    frozen = {
-        name
-        for node in model.graph.node
-        for i, name in enumerate(node.input)
-        if i in COMPILE_TIME_INPUTS.get(node.op_type, [])
-    }
-    inputs = []
-    for i, declared in enumerate(model.graph.input):
-        if not declared.type.HasField("tensor_type"):
-            continue
-        tensor = onnx.load_tensor(data / f"input_{i}.pb")
-        tensor.name = declared.name
-        (model.graph.initializer if declared.name in frozen else inputs).append(tensor)
-    return inputs
+def is_in_scope(model):
+    """Whether it maps numeric tensors to numeric tensors, by an operator for inference."""
+    ports = [*model.graph.input, *model.graph.output]
+    types = {port.type.tensor_type.elem_type for port in ports}
+    return not types & {onnx.TensorProto.UNDEFINED, onnx.TensorProto.STRING} and all(
+        node.domain in DOMAINS and node.op_type != "ImageDecoder" for node in model.graph.node
+    )
 
 
 class Case(NamedTuple):
@@ -77,14 +49,18 @@ class Case(NamedTuple):
     expected: list
 
 
+def read_inputs(test, model):
+    return [
+        onnx.load_tensor(test / "test_data_set_0" / f"input_{i}.pb")
+        for i, port in enumerate(model.graph.input)
+        if port.type.HasField("tensor_type")
+    ]
+
+
 def read_case(test, model):
-    # A test names the opset in which its operator last changed, which may be too old to import.
-    for opset in model.opset_import:
-        opset.version = max(opset.version, OLDEST_OPSET)
     data = test / "test_data_set_0"
-    inputs = freeze_inputs(model, data)
     expected = [load_tensor(data / f"output_{i}.pb") for i in range(len(model.graph.output))]
-    return Case(test.name.removeprefix("test_"), model, inputs, expected)
+    return Case(test.name.removeprefix("test_"), model, read_inputs(test, model), expected)
 
 
 def merge(cases):
@@ -140,7 +116,7 @@ def main():
         for test in sorted(SUITE.iterdir()):
             model = onnx.load(test / "model.onnx")
             operators = {node.op_type for node in model.graph.node}
-            if not operators <= supported:
+            if not is_in_scope(model) and not operators <= supported:
                 continue
             name = test.name.removeprefix("test_")
             if patterns := [pattern for pattern in refusals if fnmatchcase(name, pattern)]:
@@ -148,7 +124,7 @@ def main():
                 if refusals[patterns[0]] == "another answer":
                     results.append(pool.submit(check_difference, read_case(test, model)))
                     continue
-                write_case(name, model, freeze_inputs(model, test / "test_data_set_0"))
+                write_case(name, model, read_inputs(test, model))
                 results.append(pool.submit(check_refusal, name, [refusals[p] for p in patterns]))
             else:
                 untested -= operators

@@ -1,5 +1,5 @@
 # RUN: %python %s %t
-"""Layers as exporters spell them: which are recomposed, and that the answers stay ONNX Runtime's."""
+"""Layers as exporters spell them: which are recomposed, with ONNX Runtime's answers."""
 
 import sys
 
