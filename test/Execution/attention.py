@@ -33,6 +33,8 @@ attend(f, 9, 5, depths=(7, 3), attributes=", cap = 1.5 : f32", sink=[0.5, -30])
 positions = np.tile(np.arange(35), (2, 1))
 attend(f, 35, ("?", 135), groups=1, end=positions + 101)
 attend(f, 35, 135, begin=4 * positions - 20, end=4 * positions - 2)
+attend(f, 35, 135, begin=positions)
+attend(f, 3, ("?", 0), bias=np.zeros((2, 2, 3, 0)))
 
 bias = f.random.uniform(-40, 40, (2, 2, 18, 110))
 bias[:, :, :, :100] = -np.inf  # A whole block has no weight.

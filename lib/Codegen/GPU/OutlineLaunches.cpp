@@ -43,7 +43,8 @@ static void sinkDependencies(gpu::LaunchOp launch) {
 static void passSizesApart(ImplicitLocOpBuilder &b, gpu::GPUFuncOp device,
                            unsigned i, SmallVectorImpl<Value> &operands) {
   auto type = dyn_cast<MemRefType>(operands[i].getType());
-  if (!type || type.hasStaticShape())
+  // The type of an empty buffer has unknown strides.
+  if (!type || (type.hasStaticShape() && type.getNumElements() > 0))
     return;
   auto start = MemRefType::get(1, type.getElementType());
   auto inside = ImplicitLocOpBuilder::atBlockBegin(b.getLoc(), &device.front());

@@ -7,14 +7,9 @@
 using namespace mlir;
 using namespace mlir::q;
 
-/// Clamps before it narrows, since a GPU's indices have 32 bits.
 static Size clampToIndex(Lowering &b, Value integer, Size low, Size high) {
-  auto widen = [&](Size size) -> Value {
-    return b.create<arith::IndexCastOp>(b.getI64Type(), size.materialize(b));
-  };
-  integer = b.create<arith::MaxSIOp>(integer, widen(low));
-  integer = b.create<arith::MinSIOp>(integer, widen(high));
-  return {b, b.createOrFold<arith::IndexCastOp>(b.getIndexType(), integer)};
+  Size index(b, b.createOrFold<arith::IndexCastOp>(b.getIndexType(), integer));
+  return min(max(index, low), high);
 }
 
 /// A negative index wraps around, and so compares as too large.

@@ -70,6 +70,13 @@ static void saturateIndex(arith::IndexCastOp op) {
   op.setOperand(b.create<arith::MaxSIOp>(bounded, getLimit(llvm::minIntN(32))));
 }
 
+/// Likewise where such a cast has been folded.
+static void saturateConstant(arith::ConstantIndexOp op) {
+  op.setValueAttr(
+      IntegerAttr::get(op.getType(), std::clamp(op.value(), llvm::minIntN(32),
+                                                llvm::maxIntN(32))));
+}
+
 static void addUpstreamConversions(OpPassManager &pm, const std::string &chip) {
   pm.addPass(createSCFToControlFlowPass());
   // Math goes first, since the next pass would call the device libraries for
@@ -95,6 +102,7 @@ struct ConvertKernelsToROCDL
   void runOnOperation() override {
     auto module = cast<gpu::GPUModuleOp>(getOperation());
     module.walk(saturateIndex);
+    module.walk(saturateConstant);
     RewritePatternSet patterns(&getContext());
     populateArithmeticPatterns(patterns);
     populateTranscendentalPatterns(patterns);

@@ -23,6 +23,15 @@ gpu.module @kernels {
     gpu.return
   }
 
+  // CHECK-LABEL: llvm.func @large_indices_saturate(
+  // CHECK:         llvm.mlir.constant(2147483647 : index) : i32
+  gpu.func @large_indices_saturate(%out: memref<1xf32>, %x: f32, %n: index) kernel {
+    %far = arith.constant 4294967296 : index
+    %i = arith.minsi %n, %far : index
+    memref.store %x, %out[%i] : memref<1xf32>
+    gpu.return
+  }
+
   // CHECK-LABEL: llvm.func @intrinsics(
   // CHECK:         llvm.{{.*}}ceil
   // CHECK:         llvm.{{.*}}floor
