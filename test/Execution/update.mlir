@@ -6,6 +6,7 @@
 // RUN: %{run-everywhere} %t/windows.mlir --input-shape=3x2x400x90 --input-shape=3x2x390x90
 // RUN: q-run --verify %t/windows.mlir --input-shape=3x2x4x90 --input-shape=3x2x0x90
 // RUN: q-run --verify --emulate --target=gfx942 %t/windows.mlir --input-shape=3x2x5x90 --input-shape=3x2x3x90
+// RUN: q-run --verify %t/untied.mlir
 
 //--- values.mlir
 func.func @main() -> (tensor<2x4xi8>, tensor<2x4xi8>, tensor<2x4xi8>) {
@@ -42,4 +43,17 @@ func.func @main(%x: tensor<?x3xi32>, %v: tensor<?x3xi32>) -> (tensor<?x3xi32>, t
   %1 = q.update %0, %v, %two {axis = 0} : (tensor<?x3xi32>, tensor<?x3xi32>, tensor<i64>) -> tensor<?x3xi32>
   %2 = q.update %a, %a, %one {axis = 0} : (tensor<?x3xi32>, tensor<?x3xi32>, tensor<i64>) -> tensor<?x3xi32>
   return %1, %2, %x : tensor<?x3xi32>, tensor<?x3xi32>, tensor<?x3xi32>
+}
+
+//--- untied.mlir
+// The values are the transpose of scales that get packed, but are no table.
+func.func @main(%x: tensor<1x16xf32>, %m: tensor<5x2xf32>) -> (tensor<1x3xf32>, tensor<5x2xf32>) {
+  %w = q.constant dense<3> : tensor<16x3xui4>
+  %z = q.constant dense<1> : tensor<2x3xui4>
+  %s = q.constant dense<[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]> : tensor<2x3xf32>
+  %v = q.constant dense<[[1.0, 4.0], [2.0, 5.0], [3.0, 6.0]]> : tensor<3x2xf32>
+  %one = q.constant dense<1> : tensor<i64>
+  %0 = q.block_matmul %x, %w, %s, %z {block_size = 8} : (tensor<1x16xf32>, tensor<16x3xui4>, tensor<2x3xf32>, tensor<2x3xui4>) -> tensor<1x3xf32>
+  %1 = q.update %m, %v, %one {axis = 0} : (tensor<5x2xf32>, tensor<3x2xf32>, tensor<i64>) -> tensor<5x2xf32>
+  return %0, %1 : tensor<1x3xf32>, tensor<5x2xf32>
 }

@@ -9,13 +9,19 @@
 using namespace mlir;
 using namespace mlir::q;
 
+/// Not a read in a loop over rows, whose schedule may go to the buffer itself.
+static bool isLookup(Operation *op) {
+  return isa<tensor::ExtractOp>(op) &&
+         isa<linalg::GenericOp>(op->getParentOp());
+}
+
 TiedTables::TiedTables(ModuleOp module) {
   for (auto &[kernel, calls] : findCalls(module)) {
     if (calls.size() != 1)
       continue;
     for (BlockArgument argument : kernel.getArguments()) {
       if (!isa<TensorType>(argument.getType()) || rankOf(argument) != 2 ||
-          !llvm::all_of(argument.getUsers(), llvm::IsaPred<tensor::ExtractOp>))
+          !llvm::all_of(argument.getUsers(), isLookup))
         continue;
       for (ElementsAttr constant : findConstants(argument, calls))
         tables.push_back({calls.front(), argument, Tensor::fromAttr(constant)});
