@@ -98,6 +98,11 @@ class Runs(unittest.TestCase):
             self.assertEqual((same.dtype, same.tobytes()), (given.dtype, given.tobytes()))
             assert_array_equal(real, given.astype(np.float32))
 
+    def test_many_empty_rows(self):
+        model = parse("(float[a, b, c] x) => (float y) { y = ReduceSum<keepdims = 0>(x) }")
+        session = qdialect.InferenceSession(model.SerializeToString())
+        assert_array_equal(session.run(None, {"x": np.ones((2**40, 32, 0), np.float32)})[0], 0)
+
     def test_threads_share_a_session(self):
         def work(seed):
             x = np.full((100 + seed, 3), seed, np.float32)

@@ -86,6 +86,8 @@ Value RowSchedule::combineLanes(Value partial) {
 
 Value RowSchedule::reduceRow(const Point &row) {
   ArrayRef<Size> outer = ArrayRef(shape).drop_back();
+  // Empty rows may be too many to visit.
+  Size innerRows = outer.empty() ? 1 : product(outer) * min(shape.back(), 1);
   // Adds `count` runs of `width` elements from `first`, in each inner row.
   auto addRuns = [&](Value partial, Size first, Size count, int64_t width) {
     auto addInnerRow = [&](Size inner, ValueRange current) {
@@ -102,7 +104,7 @@ Value RowSchedule::reduceRow(const Point &row) {
         return SmallVector<Value>{combine(sums.front(), elements)};
       });
     };
-    return emitFold(b, product(outer), partial, addInnerRow).front();
+    return emitFold(b, innerRows, partial, addInnerRow).front();
   };
   Value identities = ElementReader(kernel, {row.index, lanes, std::nullopt})
                          .readAllLanes(op.getDpsInits().front());
