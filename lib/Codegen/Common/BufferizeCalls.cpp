@@ -286,24 +286,27 @@ LogicalResult CallerBufferizer::run() {
   return success();
 }
 
+static LogicalResult checkForm(func::FuncOp function) {
+  ArrayRef<Type> results = function.getResultTypes();
+  bool givesTensor = results.size() == 1 && isa<RankedTensorType>(results[0]);
+  if (function.getBody().hasOneBlock() &&
+      (givesTensor || !function->hasAttr(kKernelAttr)))
+    return success();
+  return function.emitOpError(
+      "expected one block, and of a kernel one tensor result");
+}
+
 void BufferizeCalls::runOnOperation() {
+  for (auto function : getOperation().getOps<func::FuncOp>())
+    if (failed(checkForm(function)))
+      return signalPassFailure();
   insertCopies(getOperation());
-  KernelResults kernelResults;
   SmallVector<func::FuncOp> kernels;
   SmallVector<func::FuncOp> callers;
-  for (auto function : getOperation().getOps<func::FuncOp>()) {
-    bool isKernel = function->hasAttr(kKernelAttr);
-    ArrayRef<Type> results = function.getResultTypes();
-    if (!function.getBody().hasOneBlock() ||
-        (isKernel &&
-         (results.size() != 1 || !isa<RankedTensorType>(results[0])))) {
-      function.emitOpError(
-          "expected one block, and of a kernel one tensor result");
-      return signalPassFailure();
-    }
-    (isKernel ? kernels : callers).push_back(function);
-  }
+  for (auto function : getOperation().getOps<func::FuncOp>())
+    (function->hasAttr(kKernelAttr) ? kernels : callers).push_back(function);
 
+  KernelResults kernelResults;
   for (func::FuncOp kernel : kernels) {
     FailureOr<SmallVector<Value>> sizes = exposeResultSizes(kernel);
     if (failed(sizes))

@@ -87,6 +87,26 @@ func.func private @no_body()
 
 // -----
 
+// expected-error @+1 {{expected one block}}
+func.func @two_blocks(%c: i1, %x: tensor<2xf32>) -> tensor<2xf32> {
+  %0 = scf.if %c -> tensor<2xf32> {
+    scf.yield %x : tensor<2xf32>
+  } else {
+    scf.yield %x : tensor<2xf32>
+  }
+  %1 = scf.while (%y = %0) : (tensor<2xf32>) -> tensor<2xf32> {
+    scf.condition(%c) %y : tensor<2xf32>
+  } do {
+  ^bb0(%y: tensor<2xf32>):
+    scf.yield %y : tensor<2xf32>
+  }
+  cf.br ^last
+^last:
+  return %0 : tensor<2xf32>
+}
+
+// -----
+
 // CHECK-LABEL: func @size_from_an_argument(
 // CHECK-NEXT:    %[[SIZE:.+]] = memref.load %arg0[]
 // CHECK:         return %[[SIZE]]
