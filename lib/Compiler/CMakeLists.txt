@@ -2,6 +2,7 @@ qdialect_library(QDialectCompiler
   Cache.cpp
   Emulation.cpp
   Executable.cpp
+  Footprint.cpp
   GpuEmulator.cpp
   Model.cpp
   NativeCode.cpp

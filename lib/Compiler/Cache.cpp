@@ -65,6 +65,11 @@ getCacheShape(const TensorSpec &spec, int64_t axis, int64_t capacity,
     return makeError("expected only the batch and the length to be unknown, "
                      "got {0}",
                      spec.describe());
+  // The default batch of 1 also stands for whichever one the model fixes.
+  if (batch != 1 && batch != shape.front() &&
+      !ShapedType::isDynamicShape(shape))
+    return makeError("expected the batch that the model fixes, {0}, got {1}",
+                     shape.front(), batch);
   llvm::replace(shape, ShapedType::kDynamic, batch);
   return shape;
 }

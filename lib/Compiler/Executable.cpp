@@ -2,6 +2,7 @@
 
 #include "QDialect/Compiler/Executable.h"
 
+#include "Footprint.h"
 #include "NativeCode.h"
 #include "QDialect/Compiler/GpuEmulator.h"
 #include "QDialect/Support/Error.h"

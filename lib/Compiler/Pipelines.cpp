@@ -74,6 +74,12 @@ void q::buildOptimizeForCpuPipeline(OpPassManager &pm) {
   pm.addNestedPass<func::FuncOp>(createFuseBlocksPass());
 }
 
+function_ref<void(OpPassManager &)> q::getOptimizePipeline(StringRef target) {
+  if (GpuTarget::isGpuName(target))
+    return buildOptimizeForTargetPipeline;
+  return buildOptimizeForCpuPipeline;
+}
+
 void q::buildPrepareExportPipeline(OpPassManager &pm, bool usesQDQ) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   if (usesQDQ)

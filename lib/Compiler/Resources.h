@@ -20,12 +20,6 @@ std::unique_ptr<PassInstrumentation> createResourceCollector();
 /// is left empty.
 llvm::Expected<Tensor> takeContents(ElementsAttr attr);
 
-/// Gives the heap's free pages back to the system.
-void trimHeap();
-
-/// Likewise the pages of MLIR's and LLVM's code, which come back when used.
-void dropCompilerCode();
-
 } // namespace mlir::q
 
 #endif // QDIALECT_LIB_COMPILER_RESOURCES_H

@@ -2,11 +2,11 @@
 
 #include "QDialect/Compiler/Session.h"
 
+#include "Footprint.h"
 #include "QDialect/Compiler/Executable.h"
 #include "QDialect/Support/Error.h"
 #include "QDialect/Support/Files.h"
-#include "QDialect/Target/Gpu.h"
-#include "Resources.h"
+#include "QDialect/Support/Marks.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -73,13 +73,14 @@ llvm::Error Session::Impl::compile(std::unique_ptr<llvm::MemoryBuffer> file,
       Model::load(std::move(file), options.onWarning, options.shapes);
   if (!model)
     return model.takeError();
+  // Stored IR may allow it, but a run must not overwrite its caller's tensors.
+  for (unsigned i : llvm::seq(model->getMain().getNumArguments()))
+    model->getMain().removeArgAttr(i, kCacheAttr);
   // The evaluator is the reference, so it takes the model as it is if it can.
   bool evaluates = options.target == "evaluator";
   if (!evaluates || options.caches)
     if (llvm::Error error =
-            model->transform(GpuTarget::isGpuName(options.target)
-                                 ? buildOptimizeForTargetPipeline
-                                 : buildOptimizeForCpuPipeline))
+            model->transform(getOptimizePipeline(options.target)))
       return error;
   if (options.caches) {
     auto kept = model->keepCaches(*options.caches);

@@ -43,9 +43,7 @@ llvm::Expected<Tensor> q::evaluateOp(Operation *op, ArrayRef<Tensor> operands) {
             MatMulOp, ConvOp, BlockMatMulOp, ReduceOp, PoolOp, SoftmaxOp,
             NormOp, RotaryOp, AttentionOp, SortOp, IotaOp, FromSizesOp,
             ReshapeOp, TransposeOp, BroadcastOp, SliceOp, PadOp, GatherOp,
-            ConcatOp, UpdateOp>(
-          [&](auto typed) { semantics::compute(typed, operands, *result); })
-      .Case<BitcastOp, ScanOp, ScatterOp>(
+            ConcatOp, UpdateOp, BitcastOp, ScanOp, ScatterOp>(
           [&](auto typed) { semantics::compute(typed, operands, *result); })
       .Default([](Operation *) { llvm_unreachable("not a q operation"); });
   return result;

@@ -140,6 +140,26 @@ class Caches(unittest.TestCase):
         assert_array_equal(first.read("past_key"), key)
         assert_array_equal(second.read("past_key"), -key)
 
+    def test_fixed_batch(self):
+        session = open_session(CONCAT, target="evaluator", shapes={"b": 2})
+        for cache in [session.create_cache(4), session.create_cache(4, batch=2)]:
+            self.assertEqual(cache.read("past_key").shape, (2, 2, 0, 8))
+        with self.assertRaisesRegex(qdialect.Error, "the batch that the model fixes, 2, got 3"):
+            session.create_cache(4, batch=3)
+
+    def test_stored_marks_spare_the_callers_arrays(self):
+        session = qdialect.InferenceSession(
+            b"""func.func @main(%x: tensor<3xf32> {q.cache}, %v: tensor<1xf32>) -> tensor<3xf32> {
+                %one = q.constant dense<1> : tensor<i64>
+                %y = q.update %x, %v, %one {axis = 0}
+                    : (tensor<3xf32>, tensor<1xf32>, tensor<i64>) -> tensor<3xf32>
+                return %y : tensor<3xf32>
+            }"""
+        )
+        x = np.zeros(3, np.float32)
+        assert_array_equal(session.run(None, {"input_0": x, "input_1": [5.0]})[0], [0, 5, 0])
+        assert_array_equal(x, 0)
+
     def test_refusals(self):
         session, other = (open_session(CONCAT, target="evaluator") for _ in range(2))
         plain = open_session(CONCAT, caches=False, target="evaluator")

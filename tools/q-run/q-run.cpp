@@ -179,9 +179,7 @@ static llvm::Error run(const Options &options) {
   // The evaluator is the reference, so by default it takes the model as it is.
   if (options.optimize.getNumOccurrences() ? options.optimize : !evaluates)
     if (llvm::Error error =
-            model->transform(GpuTarget::isGpuName(options.target)
-                                 ? buildOptimizeForTargetPipeline
-                                 : buildOptimizeForCpuPipeline))
+            model->transform(getOptimizePipeline(options.target)))
       return error;
   if (options.report)
     printReport(*model, llvm::outs());

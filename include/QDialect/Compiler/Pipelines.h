@@ -64,6 +64,8 @@ void buildOptimizePipeline(OpPassManager &pm);
 void buildOptimizeForTargetPipeline(OpPassManager &pm);
 /// That, and the fusions that only a CPU has kernels for.
 void buildOptimizeForCpuPipeline(OpPassManager &pm);
+/// The one of those two that suits a CPU's or a GPU's name.
+function_ref<void(OpPassManager &)> getOptimizePipeline(StringRef target);
 
 /// What `q-translate --export-onnx` does first: canonicalizes and, if
 /// `usesQDQ`, writes integer layers as Q/DQ.
