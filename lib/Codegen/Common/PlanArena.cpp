@@ -36,6 +36,12 @@ struct Allocation {
   std::optional<int64_t> guessedOffset;
   /// Where it ends in the arena, once that is known.
   std::optional<Size> end;
+  /// Its place among the buffers, from the lowest up.
+  size_t rank = 0;
+
+  bool overlaps(const Allocation *other) const {
+    return first <= other->last && other->first <= last;
+  }
 };
 
 struct PlanArena : q::impl::PlanArenaPassBase<PlanArena> {
@@ -140,7 +146,21 @@ chooseOrder(std::deque<Allocation> &allocations) {
     next->guessedOffset = offset;
   }
   std::ranges::stable_sort(order, {}, &Allocation::guessedOffset);
+  for (auto [rank, allocation] : llvm::enumerate(order))
+    allocation->rank = rank;
   return order;
+}
+
+/// Where the last of `buffers` ends. One that lies under another cannot be the
+/// last; leaving those out keeps the code linear when many are live at once.
+static Size getLastEnd(SmallVector<Allocation *> buffers) {
+  std::ranges::sort(buffers, {}, &Allocation::rank);
+  Size end = 0;
+  for (auto [i, buffer] : llvm::enumerate(buffers))
+    if (llvm::none_of(llvm::drop_begin(buffers, i + 1),
+                      std::bind_front(&Allocation::overlaps, buffer)))
+      end = end == 0 ? *buffer->end : max(end, *buffer->end);
+  return end;
 }
 
 /// Frees each buffer outside the arena after its last use, unless it is passed
@@ -180,21 +200,20 @@ void PlanArena::runOnOperation() {
   std::deque<Allocation> allocations = findAllocations(function.front(), start);
 
   // Each buffer starts where the last of its conflicts below it ends.
-  Size total = 0;
+  SmallVector<Allocation *> order = chooseOrder(allocations);
   SmallVector<std::pair<memref::AllocOp, Value>> offsets;
-  for (Allocation *next : chooseOrder(allocations)) {
-    Size offset = 0;
-    for (Allocation *other : next->conflicts)
-      if (other->end)
-        offset = offset == 0 ? *other->end : max(offset, *other->end);
+  for (Allocation *next : order) {
+    Size offset = getLastEnd(
+        llvm::filter_to_vector(next->conflicts, [](Allocation *other) {
+          return other->end.has_value();
+        }));
     next->end = offset + getAlignedBytes(next->op.getType().getElementType(),
                                          toSizes(b, next->op.getMixedSizes()));
-    total = total == 0 ? *next->end : max(total, *next->end);
     offsets.emplace_back(next->op, offset.materialize(b));
   }
 
-  Value arena =
-      b.create<memref::AllocOp>(total.getFoldResult(b), b.getI8Type());
+  Value arena = b.create<memref::AllocOp>(getLastEnd(order).getFoldResult(b),
+                                          b.getI8Type());
   for (auto [op, offset] : offsets) {
     b.setInsertionPoint(op);
     op.replaceAllUsesWith(b.create<memref::ViewOp>(op.getType(), arena, offset,

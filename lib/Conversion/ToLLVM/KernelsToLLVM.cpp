@@ -138,8 +138,11 @@ struct ConvertKernelsToLLVM
     for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
       if (function.isExternal())
         continue;
-      if (function.isPrivate())
+      if (function.isPrivate()) {
         function.setLinkage(LLVM::Linkage::Internal);
+        // LLVM is slow on one function with the loops of a thousand kernels.
+        function.setNoInline(true);
+      }
       function.setNoUnwind(true);
       function.setTargetCpu(cpu->cpu);
       if (!cpu->features.empty())

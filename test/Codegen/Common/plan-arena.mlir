@@ -81,3 +81,25 @@ func.func private @kernels_have_no_arena() -> memref<16xf32> attributes {q.kerne
   %a = memref.alloc() : memref<16xf32>
   return %a : memref<16xf32>
 }
+
+// Each buffer lies on the one before, so no offset is a maximum over them all.
+// CHECK-LABEL: func @stacked_buffers_need_no_maximum(
+// CHECK-NOT:     arith.maxsi
+// CHECK:         return
+func.func @stacked_buffers_need_no_maximum(%n: index) -> (memref<?xf32>, memref<?xf32>, memref<?xf32>) {
+  %a = memref.alloc(%n) : memref<?xf32>
+  %b = memref.alloc(%n) : memref<?xf32>
+  %c = memref.alloc(%n) : memref<?xf32>
+  return %a, %b, %c : memref<?xf32>, memref<?xf32>, memref<?xf32>
+}
+
+// CHECK-LABEL: func @either_may_end_last(
+// CHECK:         %[[BYTES:.+]] = arith.maxsi
+// CHECK-NEXT:    memref.alloc(%[[BYTES]]) : memref<?xi8>
+func.func @either_may_end_last(%x: memref<?xf32>, %m: index, %n: index) {
+  %a = memref.alloc(%m) : memref<?xf32>
+  call @dynamic_step(%x, %a) : (memref<?xf32>, memref<?xf32>) -> ()
+  %b = memref.alloc(%n) : memref<?xf32>
+  call @dynamic_step(%x, %b) : (memref<?xf32>, memref<?xf32>) -> ()
+  return
+}

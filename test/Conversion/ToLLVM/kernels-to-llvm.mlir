@@ -78,3 +78,9 @@ func.func @library_calls(%x: f32, %y: f64) -> (f32, f64) {
 func.func private @kernel() {
   return
 }
+
+// CHECK-LABEL: llvm.func internal @kernels_stay_apart(
+// CHECK-SAME:    no_inline
+func.func private @kernels_stay_apart() {
+  return
+}
