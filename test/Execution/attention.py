@@ -12,15 +12,17 @@ def define_array(f, values, element):
     return f.define(f'q.constant dense<"0x{values.tobytes().hex()}"> : {kind}') + f" : {kind}"
 
 
-def attend(f, queries, keys, heads=2, groups=2, depths=(16, 16), attributes="", **optional):
-    operands = [f.argument([2, queries, heads, depths[0]], "f32")]
-    operands += [f.argument([2, groups, keys, depth], "f32") for depth in depths]
+def attend(
+    f, queries, keys, heads=2, groups=2, depths=(16, 16), attributes="", batch=2, **optional
+):
+    operands = [f.argument([batch, queries, heads, depths[0]], "f32")]
+    operands += [f.argument([batch, groups, keys, depth], "f32") for depth in depths]
     names, kinds = (", ".join(column) for column in zip(*operands, strict=True))
     for name, values in optional.items():
         is_limit = name in ("begin", "end")
         values = np.asarray(values, np.int64 if is_limit else np.float32)
         names += f" {name} {define_array(f, values, 'i64' if is_limit else 'f32')}"
-    kind = tensor([2, "?" if isinstance(queries, tuple) else queries, heads, depths[1]], "f32")
+    kind = tensor([batch, "?" if isinstance(queries, tuple) else queries, heads, depths[1]], "f32")
     text = f"q.attention {names} {{scale = 0.75 : f32{attributes}}} : ({kinds}) -> {kind}"
     f.results.append((f.define(text), kind))
 
@@ -29,6 +31,9 @@ f = Function()
 for queries in [0, 1, 17, 45]:
     attend(f, ("?", queries), ("?", 200), heads=4)
 attend(f, 9, 5, depths=(7, 3), attributes=", cap = 1.5 : f32", sink=[0.5, -30])
+# One task of tiles beside several of single queries, and the reverse.
+for queries in [18, 34, 65]:
+    attend(f, queries, 5, heads=1, groups=1, depths=(4, 4), batch=1)
 
 positions = np.tile(np.arange(35), (2, 1))
 attend(f, 35, ("?", 135), groups=1, end=positions + 101)

@@ -19,15 +19,31 @@ namespace mlir::q {
 using namespace mlir;
 using namespace mlir::q;
 
-/// Only tasks have scratch memory, so a kernel that allocates becomes one task.
-static void wrapInTask(RuntimeBuilder &b, func::FuncOp kernel) {
-  Block &body = kernel.front();
-  b.setInsertionPoint(body.getTerminator());
+/// Makes one task of `ops`, but for those whose results are needed after `end`.
+static void wrapInTask(RuntimeBuilder &b, ArrayRef<Operation *> ops,
+                       Operation *end) {
+  b.setInsertionPoint(end);
   auto task = b.create<scf::ForallOp>(ArrayRef<OpFoldResult>(b.getIndexAttr(1)),
                                       ValueRange(), std::nullopt);
-  task.getBody()->getOperations().splice(task.getBody()->begin(),
-                                         body.getOperations(), body.begin(),
-                                         task->getIterator());
+  auto isInside = [&](Operation *user) { return task->isAncestor(user); };
+  for (Operation *op : llvm::reverse(ops))
+    if (llvm::all_of(op->getUsers(), isInside))
+      op->moveBefore(&task.getBody()->front());
+}
+
+/// Only tasks have scratch memory, and they do not nest. So the code between a
+/// kernel's parallel loops becomes a task of its own if it allocates.
+static void wrapAllocations(RuntimeBuilder &b, func::FuncOp kernel) {
+  SmallVector<Operation *> run;
+  for (Operation &op : kernel.front()) {
+    if (!isa<scf::ForallOp, func::ReturnOp>(op)) {
+      run.push_back(&op);
+      continue;
+    }
+    if (llvm::any_of(run, llvm::IsaPred<memref::AllocOp>))
+      wrapInTask(b, run, &op);
+    run.clear();
+  }
 }
 
 /// Moves the computation of `value` out of the loop, unless it needs the loop.
@@ -146,9 +162,8 @@ struct LowerTasks : q::impl::LowerTasksPassBase<LowerTasks> {
       Value context = function.getArgument(0);
       function.walk(
           [&](func::CallOp call) { call->insertOperands(0, context); });
-      if (function->hasAttr(kKernelAttr) &&
-          !function.getOps<memref::AllocOp>().empty())
-        wrapInTask(b, function);
+      if (function->hasAttr(kKernelAttr))
+        wrapAllocations(b, function);
       for (auto loop : llvm::to_vector(function.getOps<scf::ForallOp>()))
         if (failed(launch(b, loop, context)))
           return signalPassFailure();

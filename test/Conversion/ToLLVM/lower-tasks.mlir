@@ -69,6 +69,19 @@ func.func private @allocating_kernel() attributes {q.kernel} {
   return
 }
 
+// CHECK-LABEL: func private @allocates_beside_a_loop(
+// CHECK-NOT:     memref.alloc
+// CHECK:         arith.muli
+// CHECK-COUNT-2: llvm.call @qrtLaunch
+func.func private @allocates_beside_a_loop(%n: index, %x: i8) attributes {q.kernel} {
+  %a = memref.alloc() : memref<4xi8>
+  %count = arith.muli %n, %n : index
+  memref.store %x, %a[%count] : memref<4xi8>
+  scf.forall (%i) in (%count) {
+  }
+  return
+}
+
 // CHECK-LABEL: func @caller_keeps_its_arena(
 // CHECK-NEXT:    memref.alloc
 // CHECK-NEXT:    return
