@@ -1,6 +1,7 @@
 //===- FusedRules.cpp - What ONNX Runtime's optimizers fuse ---------------===//
 
 #include "Contractions.h"
+#include "Gates.h"
 #include "Parameters.h"
 #include "Transformers.h"
 
@@ -79,6 +80,52 @@ static LogicalResult importFusedMatMul(Node &node) {
   return defineRoundedTo(node, elementTypeOf(left), *sums);
 }
 
+/// Applies the function that `activation` names, if any, and rounds.
+static LogicalResult defineActivated(Node &node, FailureOr<Value> sums,
+                                     ArrayRef<double> alphas,
+                                     ArrayRef<double> betas) {
+  if (failed(sums))
+    return failure();
+  Term x(node, *sums);
+  StringRef name = node.stringAttr("activation", "");
+  if (name == "Clip") {
+    if (alphas.empty() || betas.empty())
+      return node.error() << "expected two bounds for the activation 'Clip'";
+    x = clamp(x, alphas.front(), betas.front());
+  } else if (name == "HardSwish") {
+    x = x * clamp(x / 6 + 0.5, 0, 1);
+  } else if (!name.empty()) {
+    FailureOr<Gate> gate = findGate(node, name, alphas, betas);
+    if (failed(gate))
+      return failure();
+    x = (*gate)(x);
+  }
+  return defineRoundedTo(node, elementTypeOf(node.input(0)), Value(x));
+}
+
+/// Input 3 is a residual, which is added before the activation.
+static LogicalResult importFusedConv(Node &node) {
+  if (failed(node.checkInputs("rrRR")))
+    return failure();
+  FailureOr<Value> sums =
+      buildConv(node, {node.input(0)}, {node.input(1)}, node.input(2));
+  SmallVector<double> parameters = node.floatsAttr("activation_params");
+  return defineActivated(node, applyInput(node, ElementwiseKind::Add, sums, 3),
+                         parameters,
+                         ArrayRef(parameters).drop_front(!parameters.empty()));
+}
+
+static LogicalResult importFusedGemm(Node &node) {
+  if (failed(node.checkInputs("rrR")))
+    return failure();
+  auto readIfPresent = [&](StringRef name) {
+    return SmallVector<double>(node.hasAttr(name), node.floatAttr(name, 0));
+  };
+  return defineActivated(
+      node, node.importAs("Gemm", node.inputs(), kBorrowedOpset),
+      readIfPresent("activation_alpha"), readIfPresent("activation_beta"));
+}
+
 FailureOr<Value> q::buildScaledProduct(Node &node, Factor left, Value leftScale,
                                        Factor right, Value rightScale) {
   GraphBuilder &b = node.builder();
@@ -133,6 +180,8 @@ static LogicalResult importDynamicQuantizeMatMul(Node &node) {
 void q::addFusedRules(RuleTable &rules) {
   rules["com.microsoft.DynamicQuantizeMatMul"] = {importDynamicQuantizeMatMul,
                                                   isFloat32};
+  rules["com.microsoft.FusedConv"] = {importFusedConv, isReal};
+  rules["com.microsoft.FusedGemm"] = {importFusedGemm, isReal};
   rules["com.microsoft.FusedMatMul"] = {importFusedMatMul, isFloat};
   rules["com.microsoft.MatMulIntegerToFloat"] = {importMatMulIntegerToFloat,
                                                  isByte};

@@ -37,6 +37,23 @@ static constexpr GateKind kGateKinds[] = {
      [](Term x, double, double) { return max(x, 0) + log1p(exp(-abs(x))); }},
 };
 
+FailureOr<Gate> q::findGate(Node &node, StringRef name,
+                            ArrayRef<double> &alphas, ArrayRef<double> &betas) {
+  auto take = [](ArrayRef<double> &list, std::optional<double> fallback) {
+    return fallback && !list.empty() ? list.consume_front()
+                                     : fallback.value_or(0);
+  };
+  const GateKind *kind = llvm::find_if(kGateKinds, [&](const GateKind &row) {
+    return row.name.equals_insensitive(name);
+  });
+  if (kind == std::end(kGateKinds))
+    return node.error() << "unknown activation '" << name << "'";
+  return Gate([kind, alpha = take(alphas, kind->alpha),
+               beta = take(betas, kind->beta)](Term x) {
+    return kind->apply(x, alpha, beta);
+  });
+}
+
 FailureOr<SmallVector<Gate>>
 q::readGates(Node &node, ArrayRef<StringRef> defaults, int64_t directions) {
   size_t count = defaults.size() * directions;
@@ -53,21 +70,12 @@ q::readGates(Node &node, ArrayRef<StringRef> defaults, int64_t directions) {
   SmallVector<double> allBetas = node.floatsAttr("activation_beta");
   ArrayRef<double> alphas = allAlphas;
   ArrayRef<double> betas = allBetas;
-  auto take = [](ArrayRef<double> &list, std::optional<double> fallback) {
-    return fallback && !list.empty() ? list.consume_front()
-                                     : fallback.value_or(0);
-  };
   SmallVector<Gate> gates;
   for (StringRef name : ArrayRef(names).take_front(count)) {
-    const GateKind *kind = llvm::find_if(kGateKinds, [&](const GateKind &row) {
-      return row.name.equals_insensitive(name);
-    });
-    if (kind == std::end(kGateKinds))
-      return node.error() << "unknown activation '" << name << "'";
-    gates.push_back([kind, alpha = take(alphas, kind->alpha),
-                     beta = take(betas, kind->beta)](Term x) {
-      return kind->apply(x, alpha, beta);
-    });
+    FailureOr<Gate> gate = findGate(node, name, alphas, betas);
+    if (failed(gate))
+      return failure();
+    gates.push_back(*gate);
   }
   return gates;
 }

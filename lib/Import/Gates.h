@@ -9,6 +9,11 @@ namespace mlir::q {
 
 using Gate = std::function<Term(Term)>;
 
+/// The activation `name`, which takes those parameters that it needs from the
+/// front of the lists, or else their defaults.
+FailureOr<Gate> findGate(Node &node, StringRef name, ArrayRef<double> &alphas,
+                         ArrayRef<double> &betas);
+
 /// Reads `activations` with its parameters: as many as `defaults` for each
 /// direction.
 FailureOr<SmallVector<Gate>> readGates(Node &node, ArrayRef<StringRef> defaults,

@@ -44,6 +44,19 @@ def check_products():
     g.check(runtime, 1e-5)
 
 
+def check_activations():
+    g = Graph("activations")
+    conv, gemm = "com.microsoft.FusedConv", "com.microsoft.FusedGemm"
+    x, w = g.input(reals(2, 2, 5, 5), ["?", 2, "?", "?"]), reals(2, 2, 3, 3)
+    g.output(g(conv, x, w, "", x, pads=[1] * 4, activation="Relu"))
+    for name, values in [("LeakyRelu", [0.1]), ("Clip", [-1.0, 2.0]), ("HardSigmoid", [0.3, 0.4])]:
+        g.output(g(conv, x, w, reals(2), activation=name, activation_params=values))
+    a = g.input(reals(3, 4), ["?", 4])
+    g.output(g(gemm, a, reals(5, 4), reals(5), transB=1, alpha=0.5, activation="Tanh"))
+    g.output(g(gemm, a, reals(4, 5), activation="LeakyRelu", activation_alpha=0.2))
+    g.check(runtime, 1e-5)
+
+
 def check_accuracy_level():
     """Without the rounding, results would differ by about 1e-2."""
     g = Graph("accuracy-level")
@@ -80,6 +93,8 @@ def check_refusals():
             ("input 1 cannot be", GATHER, [codes(2, 8), x, reals(2, 1)], blocks),
             ("power of two", GATHER, [codes(2, 8), ids, reals(2, 1)], {"block_size": 0}),
             ("quant_type", "MatMulBnb4", [x, codes(4), reals(1)], {"K": 7, "N": 1, **blocks}),
+            ("two bounds", "FusedGemm", [x, x.T], {"activation": "Clip"}),
+            ("unknown activation 'Step'", "FusedGemm", [x, x.T], {"activation": "Step"}),
             ("unsupported operator com.microsoft.GemmFastGelu", "GemmFastGelu", [x, x], {}),
         ]
     ):
@@ -90,6 +105,7 @@ def check_refusals():
 
 enter_empty_folder()
 check_products()
+check_activations()
 check_accuracy_level()
 check_lookups()
 check_refusals()
