@@ -1,6 +1,6 @@
-//===- CacheRules.cpp - Updates of key/value caches -----------------------===//
+//===- CacheRules.cpp - Updates of a decoder's caches ---------------------===//
 
-#include "Formula.h"
+#include "Heads.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -46,6 +46,58 @@ static LogicalResult importTensorScatter(Node &node) {
   return node.define(update(update(cache, start), start - period));
 }
 
+/// A depthwise convolution, whose state is the inputs that the next step needs.
+static LogicalResult importCausalConv(Node &node) {
+  GraphBuilder &b = node.builder();
+  if (failed(node.checkInputs("rrRR")) ||
+      failed(node.requireIntAttr("ndim", 1)) ||
+      failed(node.requireIntAttr("channels_last", 0)) ||
+      failed(node.requireIntAttr("state_window", 0)) ||
+      failed(requireInputShape(node, 1, {kAnySize, 1, kAnySize})))
+    return failure();
+  int64_t channels = shapeOf(node.input(1))[0];
+  int64_t taps = shapeOf(node.input(1))[2];
+  int64_t dilation = node.intAttr("dilation", 1);
+  if (channels < 1 || taps < 1 || dilation < 1 ||
+      dilation > kMaxElements / taps)
+    return node.error() << "expected weights of a static shape and a positive "
+                           "dilation, got "
+                        << node.input(1).getType() << " and " << dilation;
+  StringRef activation = node.stringAttr("activation", "none");
+  if (!llvm::is_contained({"none", "silu", "swish"}, activation))
+    return node.error()
+           << "expected activation 'none', 'silu' or 'swish', got '"
+           << activation << "'";
+  if (failed(requireInputShape(node, 0, {kAnySize, channels, kAnySize})))
+    return failure();
+  SmallVector<Size> shape = node.sizesOf(node.input(0));
+  Size length = std::exchange(shape[2], (taps - 1) * dilation);
+  if (failed(requireInputShape(node, 2, Size(channels))) ||
+      failed(requireInputShape(node, 3, shape)))
+    return failure();
+
+  Type type = b.getF32Type();
+  Value past = node.input(3) ? b.reshape(getWideInput(node, 3), shape)
+                             : b.broadcast(b.splat(type, 0), {}, shape);
+  Value all =
+      b.build<ConcatOp>(type, ValueRange{past, getWideInput(node, 0)}, 2);
+  Value sums = b.build<ConvOp>(
+      type, all, getWideInput(node, 1), Value(), Value(), ArrayRef<int64_t>{1},
+      ArrayRef(dilation), ArrayRef<int64_t>{0, 0}, channels);
+  if (failed(node.track()))
+    return failure();
+  Term y(node, sums);
+  if (Value bias = getWideInput(node, 2))
+    y = y + Term(node, b.broadcastAlong(bias, 1, sums));
+  if (activation != "none")
+    y = y * sigmoid(y);
+  return defineRoundedTo(node, elementTypeOf(node.input(0)),
+                         {Value(y), sliceAxis(node, all, 2, length, shape[2])});
+}
+
 void q::addCacheRules(RuleTable &rules) {
+  rules["com.microsoft.CausalConvWithState"] = {
+      importCausalConv, isReal,
+      "several spatial axes; channels last; windows of states"};
   rules["TensorScatter"] = importTensorScatter;
 }

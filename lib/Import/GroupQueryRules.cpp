@@ -37,6 +37,7 @@ private:
   LogicalResult readLengths();
   LogicalResult rotate(MutableArrayRef<Value> tensors);
   LogicalResult updateCaches(AttentionBuilder &attention);
+  LogicalResult slideCaches(AttentionBuilder &attention);
   LogicalResult limitKeys(AttentionBuilder &attention);
 
   Node &node;
@@ -48,6 +49,8 @@ private:
   /// For each entry of the batch, with and without its new tokens.
   Value lengths;
   Value starts;
+  /// The next keys and values.
+  SmallVector<Value> presents;
 };
 } // namespace
 
@@ -60,8 +63,7 @@ LogicalResult GroupQueryImporter::checkSupport() {
       return node.error() << name << " = " << type << " is not supported";
   // These concern the inputs and the output that are refused.
   node.ignoreAttrs({"kv_cache_bit_width", "qk_norm_epsilon", "qk_output"});
-  return success(succeeded(node.checkInputs("rRRRRiiRRARRAAAAA")) &&
-                 succeeded(node.requireIntAttr("sliding_window_cache", 0)));
+  return node.checkInputs("rRRRRiiRRARRAAAAA");
 }
 
 FailureOr<SmallVector<Value>> GroupQueryImporter::readHeads() {
@@ -173,6 +175,46 @@ LogicalResult GroupQueryImporter::updateCaches(AttentionBuilder &attention) {
       cache = b.broadcast(b.splat(type, 0), {}, shape);
     }
     *current = b.build<UpdateOp>(type, cache, *current, starts, 2);
+    presents.push_back(*current);
+  }
+  return node.track();
+}
+
+/// A sliding cache keeps its capacity: when full, it drops all entries that are
+/// outside the window. The queries may need some that their own step drops, so
+/// they read a longer copy, in which positions count from the past's first.
+LogicalResult GroupQueryImporter::slideCaches(AttentionBuilder &attention) {
+  int64_t window = node.intAttr("local_window_size", -1);
+  if (window <= 0 || node.input(Bias))
+    return node.error() << "expected a positive local_window_size and no "
+                           "attention_bias for a sliding cache";
+  FailureOr<Value> keys = attention.readPast(PastKey, attention.key);
+  FailureOr<Value> values =
+      failed(keys) ? keys : attention.readPast(PastValue, attention.value);
+  if (failed(values) || failed(node.track()))
+    return failure();
+  Size capacity = node.sizesOf(*keys)[2];
+  if (failed(node.requireSize(capacity, ShapeRules::Requirement::AtLeast,
+                              window, "the length of a sliding cache")) ||
+      failed(requireInputShape(node, PastValue,
+                               {kAnySize, kAnySize, capacity, kAnySize})))
+    return failure();
+
+  Term room(node, b.fromSize(capacity));
+  Term step(node, b.fromSize(capacity - window + 1));
+  auto countDropped = [&](Value length) {
+    return (max(Term(node, length) - room, 0) + step - 1) / step * step;
+  };
+  Term first = countDropped(starts);
+  Value shift = first - countDropped(lengths);
+  starts = Term(node, starts) - first;
+  lengths = Term(node, lengths) - first;
+  for (auto [current, past] : {std::pair(&attention.key, *keys),
+                               std::pair(&attention.value, *values)}) {
+    Type type = elementTypeOf(past);
+    Value longer = padAxis(node, past, 2, capacity + tokens[1], 0);
+    *current = b.build<UpdateOp>(type, longer, *current, starts, 2);
+    presents.push_back(b.build<UpdateOp>(type, past, *current, shift, 2));
   }
   return node.track();
 }
@@ -203,7 +245,9 @@ LogicalResult GroupQueryImporter::run() {
   AttentionBuilder attention(node, heads->front(), key,
                              swapHeads(node, heads->back()));
   int64_t headCount = shapeOf(attention.query)[2];
-  if (failed(node.track()) || failed(updateCaches(attention)) ||
+  bool slides = node.intAttr("sliding_window_cache", 0);
+  if (failed(node.track()) ||
+      failed(slides ? slideCaches(attention) : updateCaches(attention)) ||
       failed(limitKeys(attention)) ||
       failed(requireInputShape(node, Sink, Size(headCount))) ||
       failed(
@@ -222,12 +266,11 @@ LogicalResult GroupQueryImporter::run() {
       attention.build(node.floatAttr("scale", 0), node.floatAttr("softcap", 0));
   if (failed(result))
     return failure();
-  return node.define(
-      {joinHeads(node, *result), attention.key, attention.value});
+  return node.define({joinHeads(node, *result), presents[0], presents[1]});
 }
 
 void q::addGroupQueryRules(RuleTable &rules) {
   rules["com.microsoft.GroupQueryAttention"] = {
       [](Node &node) { return GroupQueryImporter(node).run(); }, isReal,
-      "quantized or sliding caches; inputs after head_sink; the scores"};
+      "quantized caches; inputs after head_sink; the scores"};
 }

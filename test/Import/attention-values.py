@@ -10,6 +10,7 @@ from tool_runner import enter_empty_folder
 random = np.random.default_rng(0)
 HEADS, GROUPS, DEPTH = 4, 2, 16
 GROUP_QUERY = "com.microsoft.GroupQueryAttention"
+CAUSAL_CONV = "com.microsoft.CausalConvWithState"
 
 
 def reals(*shape, dtype=np.float32):
@@ -65,6 +66,45 @@ def check_group_query():
     g = Graph("group-query-halves")
     add_group_query(g, [4], 1, 3, rest=half_tables, dtype=np.float16, do_rotary=1)
     g.check(runtime, 4e-3)
+
+
+def check_sliding_caches():
+    """Each case is the lengths, the new tokens among them, and the rows then in use."""
+    g = Graph("sliding-caches")
+    tables = reals(2, 24, DEPTH // 2)
+    for lengths, count, rows in [([3], 3, 3), ([9], 9, 6), ([7, 6, 12], 1, 4), ([23], 9, 5)]:
+        batch = len(lengths)
+        y, *present = g(
+            GROUP_QUERY,
+            *[tokens(g, batch, count, heads * DEPTH) for heads in [HEADS, GROUPS, GROUPS]],
+            *[cache(g, batch, GROUPS, 6) for _ in "kv"],
+            g.input(np.int32(lengths) - 1, ["?"]),
+            g.input(np.int32(max(lengths))),
+            *tables,
+            results=3,
+            num_heads=HEADS,
+            kv_num_heads=GROUPS,
+            do_rotary=1,
+            local_window_size=4,
+            sliding_window_cache=1,
+        )
+        g.output(y)
+        for entries in present:
+            g.output(g("Slice", entries, *np.int64([[0], [rows], [2]])))
+    g.check(runtime, 1e-5)
+
+
+def check_causal_convolutions():
+    g = Graph("causal-convolutions")
+    for count, bias, past, attributes in [
+        (5, "", "", {}),
+        (1, reals(4), g.input(reals(2, 4, 2), ["?", "?", "?"]), {"activation": "silu"}),
+        (3, "", g.input(reals(2, 4, 4), ["?", 4, 4]), {"dilation": 2}),
+    ]:
+        inputs = [g.input(reals(2, 4, count), ["?", 4, "?"]), reals(4, 1, 3), bias, past]
+        for y in g(CAUSAL_CONV, *inputs, results=2, **attributes):
+            g.output(y)
+    g.check(runtime, 1e-5)
 
 
 def check_rotations():
@@ -142,6 +182,8 @@ def check_refusals():
     x, lengths = reals(1, 2, 8), [np.int32([1]), np.int32(2)]
     both = {"num_heads": 2, "kv_num_heads": 2}
     plain = [x, x, x, "", "", *lengths]
+    sliding = {**both, "sliding_window_cache": 1}
+    short = [x, x, x, *reals(2, 1, 2, 3, 4), *lengths]
     multi_head = "com.microsoft.MultiHeadAttention"
     for i, (words, operator, inputs, attributes) in enumerate(
         [
@@ -152,6 +194,11 @@ def check_refusals():
             ("input 12 is not", GROUP_QUERY, [*plain, *[""] * 5, reals(1)], both),
             ("input 4 is missing", GROUP_QUERY, [x, x, x, reals(1, 2, 0, 4), "", *lengths], both),
             ("total_sequence_length", GROUP_QUERY, [*plain[:-1], np.int32(1)], both),
+            ("positive local_window_size", GROUP_QUERY, plain, sliding),
+            ("length of a sliding cache", GROUP_QUERY, short, {**sliding, "local_window_size": 4}),
+            ("positive dilation", CAUSAL_CONV, [x, reals(2, 1, 3)], {"dilation": 0}),
+            ("got 'relu'", CAUSAL_CONV, [x, reals(2, 1, 3)], {"activation": "relu"}),
+            ("axis 2 of input 3", CAUSAL_CONV, [x, reals(2, 1, 3), "", x], {}),
             ("input 1 is missing", multi_head, [x], {"num_heads": 2}),
             ("number of ranges", multi_head, [x, x, x, "", np.int32([1] * 5)], {"num_heads": 2}),
             ("three hidden sizes", "com.microsoft.Attention", [x, reals(8, 8)], {"num_heads": 2}),
@@ -166,6 +213,8 @@ def check_refusals():
 
 enter_empty_folder()
 check_group_query()
+check_sliding_caches()
+check_causal_convolutions()
 check_rotations()
 check_multi_head()
 check_projected()
