@@ -92,6 +92,18 @@ void semantics::compute(CastOp op, ArrayRef<Tensor> operands, Tensor &result) {
     result = input;
     return;
   }
+  // Whole weights are widened, or change their sign, so types are chosen once.
+  if (!input.isFloat() && !result.isFloat() && to.kind != ElementInfo::Bool &&
+      to.bits >= 8) {
+    input.dispatch([&]<typename From>() {
+      result.dispatch([&]<typename To>() {
+        if constexpr (std::is_integral_v<From> && std::is_integral_v<To>)
+          for (int64_t i = 0; i < result.size(); ++i)
+            result.store(i, static_cast<To>(input.load<From>(i)));
+      });
+    });
+    return;
+  }
   auto readExactly = [&](int64_t i) {
     return input.isFloat() ? APFloat(input.getFloat(i))
                            : toExactFloat(input.getInt(i),

@@ -148,6 +148,12 @@ void semantics::compute(ElementwiseOp op, ArrayRef<Tensor> operands,
   }
   const Tensor &a = operands.front();
   const Tensor &b = operands.back();
+  // This flips the signs of whole weights.
+  if (kind == ElementwiseKind::Xor) {
+    std::ranges::transform(a.getBytes(), b.getBytes(), result.data(),
+                           std::bit_xor<char>());
+    return;
+  }
   for (int64_t i = 0; i < result.size(); ++i) {
     if (a.isFloat())
       storeComputed(result, i,

@@ -114,13 +114,17 @@ static Value expandProducts(GraphBuilder &b, OpTy op) {
   }
 
   if (Value inputZero = op.getInputZeroPoint()) {
-    Value weights = widen(op.getWeights());
-    if (weightZero)
-      weights = b.elementwise(
-          Sub, {weights, b.broadcastAlong(weightZero, op.getWeightChannelAxis(),
-                                          weights)});
     auto [summed, inResult] = getWeightAxes(op);
-    Value sums = b.reduce(ReductionKind::Sum, weights, summed);
+    Value sums = b.reduce(ReductionKind::Sum, widen(op.getWeights()), summed);
+    if (weightZero) {
+      Size terms = 1;
+      for (int64_t axis : summed)
+        terms = terms * b.getDim(op.getWeights(), axis);
+      Value excess = b.elementwise(
+          Mul, {b.broadcastAlong(weightZero, rankOf(sums) - 1, sums),
+                b.broadcastAlong(widen(b.fromSize(terms)), 0, sums)});
+      sums = b.elementwise(Sub, {sums, excess});
+    }
     Value factor = b.elementwise(Neg, widen(inputZero));
     Value offset =
         b.elementwise(Mul, {sums, b.broadcastAlong(factor, 0, sums)});

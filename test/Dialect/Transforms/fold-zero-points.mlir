@@ -40,6 +40,18 @@ func.func @weight_zero_point(%x: tensor<?x4xui8>, %w: tensor<4x3xi8>) -> tensor<
   return %0 : tensor<?x3xi32>
 }
 
+// The weights' zero point comes off their sums, not off each weight.
+// CHECK-LABEL: func @both_zero_points(
+// CHECK:         %[[WIDE:.+]] = q.cast %arg1
+// CHECK-NEXT:    %[[SUMS:.+]] = q.reduce sum %[[WIDE]] [0]
+// CHECK:         q.elementwise sub %[[SUMS]], {{.+}}tensor<3xi32>
+func.func @both_zero_points(%x: tensor<?x?xui8>, %w: tensor<?x3xi8>, %a: tensor<ui8>, %b: tensor<i8>)
+    -> tensor<?x3xi32> {
+  %0 = q.matmul %x minus %a : tensor<ui8>, %w minus %b : tensor<i8>
+      : (tensor<?x?xui8>, tensor<?x3xi8>) -> tensor<?x3xi32>
+  return %0 : tensor<?x3xi32>
+}
+
 // CHECK-LABEL: func @padding_is_the_zero_point(
 // CHECK-NEXT:    %[[PADDED:.+]] = q.pad %arg0, %arg2 low [0, 0, 1] high [0, 0, 2]
 // CHECK-NEXT:    q.conv %[[PADDED]], %arg1 {{.+}}pads = array<i64: 0, 0>
