@@ -17,7 +17,7 @@ FailureOr<SmallVector<Size>> q::readAxes(Node &node, size_t input,
     return llvm::to_vector_of<Size>(*axes);
   }
 
-  FailureOr<SmallVector<Size>> axes = node.runTimeSizesInput(input);
+  FailureOr<SmallVector<Size>> axes = node.sizesInput(input);
   if (failed(axes))
     return failure();
   if (std::ssize(*axes) > rank)

@@ -7,7 +7,7 @@
 using namespace mlir;
 using namespace mlir::q;
 
-using enum ShapeRules::Requirement::Relation;
+using Requirement = ShapeRules::Requirement;
 
 /// Checks the weights, which are input 1, and reads the window that they have.
 static FailureOr<WindowAttributes> readFilterWindow(Node &node) {
@@ -171,9 +171,10 @@ static LogicalResult importConvTranspose(Node &node) {
     Size &size = shape[i + 2];
     int64_t stride = window->strides[i];
     weights = weights * min(window->getSpan(i) + stride, INT32_MAX);
-    if (failed(
-            node.requireSize(weights, AtMost, 1 << 24, "the window's size")) ||
-        failed(node.requireSize(size, AtLeast, 1, "the input's size")))
+    if (failed(node.requireSize(weights, Requirement::AtMost, 1 << 24,
+                                "the window's size")) ||
+        failed(node.requireSize(size, Requirement::AtLeast, 1,
+                                "the input's size")))
       return failure();
     Size full = (size - 1) * stride + window->getSpan(i) + extra[i];
     if (wanted.empty() && *autoPad == AutoPad::None) {
@@ -184,7 +185,8 @@ static LogicalResult importConvTranspose(Node &node) {
       starts[i + 2] =
           (max(full - size, 0) + (*autoPad == AutoPad::Upper ? 0 : 1)) / 2;
     }
-    if (failed(node.requireSize(size, AtLeast, 0, "the result's size")))
+    if (failed(node.requireSize(size, Requirement::AtLeast, 0,
+                                "the result's size")))
       return failure();
   }
   Value sums = Phases{node, *window, *groups}.convolve();
@@ -287,7 +289,7 @@ static LogicalResult importCol2Im(Node &node) {
     return failure();
   SmallVector<Size> shape = node.sizesOf(node.input(0));
   Size area = product(*sides);
-  if (failed(node.requireSize(shape[1] % area, Equal, 0,
+  if (failed(node.requireSize(shape[1] % area, Requirement::Equal, 0,
                               "the remainder after whole blocks")))
     return failure();
 

@@ -111,7 +111,7 @@ public:
   /// Finds the size of each label, and broadcasts the inputs to those.
   FailureOr<SmallVector<Labeled>> readInputs(ArrayRef<Labels> terms);
   /// Takes the diagonal of each repeated label, and sums those not `needed`.
-  Labeled simplify(Labeled x, const Labels &needed);
+  Labeled simplify(const Labeled &x, const Labels &needed);
   /// Sums the shared labels that are not `needed`. The others must all be.
   Labeled multiply(const Labeled &x, const Labeled &y, const Labels &needed);
   Value arrange(const Labeled &x, const Labels &order) {
@@ -123,7 +123,7 @@ private:
     return llvm::map_to_vector(
         labels, [&](int64_t label) { return extents.at(label); });
   }
-  Labeled takeDiagonal(Labeled x, int64_t first, int64_t second);
+  Labeled takeDiagonal(const Labeled &x, int64_t first, int64_t second);
 
   Node &node;
   GraphBuilder &b;
@@ -153,7 +153,8 @@ EinsteinSum::readInputs(ArrayRef<Labels> terms) {
   return inputs;
 }
 
-Labeled EinsteinSum::takeDiagonal(Labeled x, int64_t first, int64_t second) {
+Labeled EinsteinSum::takeDiagonal(const Labeled &x, int64_t first,
+                                  int64_t second) {
   SmallVector<int64_t> order = getOtherAxes({first, second}, rankOf(x.tensor));
   Labels labels =
       llvm::map_to_vector(order, [&](int64_t axis) { return x.labels[axis]; });
@@ -169,7 +170,7 @@ Labeled EinsteinSum::takeDiagonal(Labeled x, int64_t first, int64_t second) {
       labels};
 }
 
-Labeled EinsteinSum::simplify(Labeled x, const Labels &needed) {
+Labeled EinsteinSum::simplify(const Labeled &x, const Labels &needed) {
   for (auto [axis, first] : llvm::enumerate(findLabels(x.labels, x.labels)))
     if (std::cmp_not_equal(axis, first))
       return simplify(takeDiagonal(x, first, static_cast<int64_t>(axis)),

@@ -7,7 +7,7 @@
 using namespace mlir;
 using namespace mlir::q;
 
-using enum ShapeRules::Requirement::Relation;
+using Requirement = ShapeRules::Requirement;
 
 /// Entry `i` of the last axis, which the result lacks.
 static Term takeColumn(Node &node, Value tensor, int64_t i) {
@@ -119,8 +119,9 @@ static FailureOr<Size> readLargest(Node &node, Term counts) {
   std::optional<SmallVector<Size>> largest =
       node.readSizes(b.reduce(ReductionKind::Max, counts.cast(b.getI64Type()),
                               getOtherAxes({}, rankOf(counts))));
-  if (!largest || failed(node.requireSize(largest->front(), AtMost, 1 << 16,
-                                          "the size of a region's bin")))
+  if (!largest ||
+      failed(node.requireSize(largest->front(), Requirement::AtMost, 1 << 16,
+                              "the size of a region's bin")))
     return failure();
   return max(largest->front(), 1);
 }

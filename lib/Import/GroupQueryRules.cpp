@@ -106,7 +106,7 @@ LogicalResult GroupQueryImporter::readLengths() {
                               ShapeRules::Requirement::Equal, tokens[0],
                               "the number of seqlens_k")))
     return failure();
-  FailureOr<SmallVector<Size>> stated = node.runTimeSizesInput(TotalLength);
+  FailureOr<SmallVector<Size>> stated = node.sizesInput(TotalLength);
   if (failed(stated))
     return failure();
   total = stated->front();

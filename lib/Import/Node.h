@@ -64,9 +64,6 @@ public:
   /// The elements of a small integer input. Those that are known only at run
   /// time may be any numbers at all.
   FailureOr<SmallVector<Size>> sizesInput(size_t i) const;
-  FailureOr<SmallVector<Size>> runTimeSizesInput(size_t i) const {
-    return sizesInput(i);
-  }
   /// Likewise for a tensor that the rule has built.
   std::optional<SmallVector<Size>> readSizes(Value tensor) const;
   /// Requires such numbers to be the sizes of a tensor that could exist.

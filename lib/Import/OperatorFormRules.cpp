@@ -190,56 +190,11 @@ static LogicalResult importQGemm(Node &node) {
       node, *sums, scale, b.splat(b.getI32Type(), 0), 1, b.getF32Type()));
 }
 
-/// `(a - a_zp) * (b - b_zp) * a_scale * b_scale + bias`, from these inputs.
-static LogicalResult defineScaledProduct(Node &node, Factor lhs, Value lhsScale,
-                                         Factor rhs, Value rhsScale,
-                                         Value bias) {
-  FailureOr<Value> sums = multiplyIntegers(node, lhs, rhs);
-  if (failed(sums))
-    return failure();
-  GraphBuilder &b = node.builder();
-  auto widen = [&](Value value) {
-    return Term(node, b.cast(value, b.getF32Type()));
-  };
-  Term result = widen(*sums);
-  Term first = widen(lhsScale);
-  Term second = widen(rhsScale);
-  Term offset = bias ? widen(bias) : result;
-  if (failed(checkBroadcastsTo(result, {first, second, offset})))
-    return failure();
-  result = result * (first * second);
-  return node.define(
-      b.cast(bias ? result + offset : result, elementTypeOf(rhsScale)));
-}
-
-static LogicalResult importMatMulIntegerToFloat(Node &node) {
-  if (failed(node.checkInputs("bbrrBBR")))
-    return failure();
-  return defineScaledProduct(
-      node, readFactor(node, 0, 4), simplify(node, node.input(2)),
-      readFactor(node, 1, 5), simplify(node, node.input(3)), node.input(6));
-}
-
-static LogicalResult importDynamicQuantizeMatMul(Node &node) {
-  if (failed(node.checkInputs("fbfBF")) ||
-      failed(node.importAs("DynamicQuantizeLinear", node.input(0),
-                           kBorrowedOpset)))
-    return failure();
-  SmallVector<Value> quantized(node.getOutputs());
-  return defineScaledProduct(node, {quantized[0], quantized[2]}, quantized[1],
-                             readFactor(node, 1, 3),
-                             simplify(node, node.input(2)), node.input(4));
-}
-
 void q::addOperatorFormRules(RuleTable &rules) {
   rules["ConvInteger"] = importConvInteger;
   rules["MatMulInteger"] = importMatMulInteger;
   rules["QLinearConv"] = importQLinearConv;
   rules["QLinearMatMul"] = importQLinearMatMul;
-  rules["com.microsoft.DynamicQuantizeMatMul"] = {importDynamicQuantizeMatMul,
-                                                  isFloat32};
-  rules["com.microsoft.MatMulIntegerToFloat"] = {importMatMulIntegerToFloat,
-                                                 isByte};
   rules["com.microsoft.QGemm"] = {importQGemm, isByte};
   rules["com.microsoft.QLinearConv"] = {importQLinearConv, isByte};
 }

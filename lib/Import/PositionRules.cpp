@@ -5,7 +5,7 @@
 using namespace mlir;
 using namespace mlir::q;
 
-using enum ShapeRules::Requirement::Relation;
+using Requirement = ShapeRules::Requirement;
 
 static LogicalResult importSize(Node &node) {
   return node.define(
@@ -26,9 +26,10 @@ static LogicalResult importTile(Node &node) {
   SmallVector<int64_t> axes;
   for (auto [size, count] : llvm::zip(shape, *repeats)) {
     if (count != 1) {
-      if (failed(node.requireSize(count, AtLeast, 0, "the repeats")) ||
-          failed(node.requireSize(count, AtMost, kMaxElements / max(size, 1),
-                                  "the repeats")))
+      if (failed(node.requireSize(count, Requirement::AtLeast, 0,
+                                  "the repeats")) ||
+          failed(node.requireSize(count, Requirement::AtMost,
+                                  kMaxElements / max(size, 1), "the repeats")))
         return failure();
       split.push_back(count);
     }
@@ -82,8 +83,8 @@ static FailureOr<Size> readCount(Node &node, Value scalar, const Twine &name) {
   if (!sizes)
     return failure();
   Size count = sizes->front();
-  if (failed(node.requireSize(count, AtLeast, 0, name)) ||
-      failed(node.requireSize(count, AtMost, kMaxElements, name)))
+  if (failed(node.requireSize(count, Requirement::AtLeast, 0, name)) ||
+      failed(node.requireSize(count, Requirement::AtMost, kMaxElements, name)))
     return failure();
   return count;
 }
@@ -98,8 +99,8 @@ static LogicalResult importOneHot(Node &node) {
     return failure();
   FailureOr<Size> depth = readCount(node, *given, "the depth");
   Size count = product(node.sizesOf(node.input(2)));
-  if (failed(depth) ||
-      failed(node.requireSize(count, Equal, 2, "the number of values")))
+  if (failed(depth) || failed(node.requireSize(count, Requirement::Equal, 2,
+                                               "the number of values")))
     return failure();
 
   Term index = Term(node, node.input(0)).cast(b.getI64Type());

@@ -91,7 +91,7 @@ static LogicalResult importNonZero(Node &node) {
 }
 
 /// Input 0 with its `axis`, or flat if the node has none.
-static FailureOr<std::pair<Term, int64_t>> readAlongAxis(Node &node) {
+static FailureOr<std::pair<Term, int64_t>> readDataAndAxis(Node &node) {
   Term x(node, node.input(0));
   if (!node.hasAttr("axis"))
     return std::pair(flattenTerm(x), int64_t{0});
@@ -106,7 +106,7 @@ static LogicalResult importCompress(Node &node) {
   if (rankOf(condition) != 1)
     return node.error() << "expected a condition of rank 1, got "
                         << condition.getType();
-  FailureOr<std::pair<Term, int64_t>> input = readAlongAxis(node);
+  FailureOr<std::pair<Term, int64_t>> input = readDataAndAxis(node);
   if (failed(input))
     return failure();
   auto [x, axis] = *input;
@@ -145,7 +145,7 @@ static FailureOr<Term> sortRows(Term rows) {
 
 static LogicalResult importUnique(Node &node) {
   GraphBuilder &b = node.builder();
-  FailureOr<std::pair<Term, int64_t>> input = readAlongAxis(node);
+  FailureOr<std::pair<Term, int64_t>> input = readDataAndAxis(node);
   if (failed(input))
     return failure();
   auto [x, axis] = *input;

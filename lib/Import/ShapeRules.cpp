@@ -8,7 +8,7 @@
 using namespace mlir;
 using namespace mlir::q;
 
-using enum ShapeRules::Requirement::Relation;
+using Requirement = ShapeRules::Requirement;
 
 static LogicalResult importShape(Node &node) {
   SmallVector<Size> all = node.sizesOf(node.input(0));
@@ -28,7 +28,8 @@ static LogicalResult importShape(Node &node) {
   SmallVector<Value> sizes;
   for (Size size : ArrayRef(all).slice(start, count)) {
     // What the model computes from a size can rely on this.
-    if (failed(node.requireSize(size, AtLeast, 0, "the input's size")))
+    if (failed(node.requireSize(size, Requirement::AtLeast, 0,
+                                "the input's size")))
       return failure();
     sizes.push_back(size.materialize(b));
   }
@@ -71,14 +72,16 @@ static LogicalResult importReshape(Node &node) {
       return node.error() << "invalid size " << *size.getConstant()
                           << " for axis " << axis;
     marks.push_back(mayCopy || !statesMissing ? min(size, 0) : 0);
-    if (failed(node.requireSize(marks.back(), AtLeast, -1, "a size")))
+    if (failed(
+            node.requireSize(marks.back(), Requirement::AtLeast, -1, "a size")))
       return failure();
     missing = missing - marks.back();
     if (mayCopy && canCopy)
       size = ifEqual(size, 0, source[axis], size);
     size = ifNegative(marks.back(), 1, size);
   }
-  if (failed(node.requireSize(missing, AtMost, 1, "the number of -1s")) ||
+  if (failed(node.requireSize(missing, Requirement::AtMost, 1,
+                              "the number of -1s")) ||
       failed(node.requireShape(*shape)))
     return failure();
   if (statesMissing && llvm::is_contained(*shape, 0))
@@ -128,7 +131,7 @@ static LogicalResult importSqueeze(Node &node) {
     for (auto [axis, size] : llvm::enumerate(shape)) {
       // The result's rank is fixed now, so an unknown size must stay.
       if (!size.getConstant() && !isKnownAtMost(node.builder(), 2, size))
-        node.builder().checkSizes(ifEqual(size, 1, 1, 0), Equal, 0,
+        node.builder().checkSizes(ifEqual(size, 1, 1, 0), Requirement::Equal, 0,
                                   describeLocation(node.builder().getLoc()) +
                                       ": axis " + Twine(axis) +
                                       " has size 1 only at run time; give the "
@@ -145,7 +148,8 @@ static LogicalResult importSqueeze(Node &node) {
     if (dropped.getOr(1) != 1)
       return node.error() << "expected axis " << axis << " to have size 1, got "
                           << *size.getConstant();
-    if (failed(node.requireSize(dropped, Equal, 1, "a size that is squeezed")))
+    if (failed(node.requireSize(dropped, Requirement::Equal, 1,
+                                "a size that is squeezed")))
       return failure();
     for (int64_t i : llvm::seq(std::ssize(kept)))
       kept[i] = ifEqual(position, i, size, kept[i]);

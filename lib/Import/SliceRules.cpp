@@ -7,7 +7,7 @@
 using namespace mlir;
 using namespace mlir::q;
 
-using enum ShapeRules::Requirement::Relation;
+using Requirement = ShapeRules::Requirement;
 
 namespace {
 /// The lists of a `q.slice`, which starts out taking everything.
@@ -71,7 +71,8 @@ static LogicalResult importSplit(Node &node) {
   if (sum.getConstant() && total.getConstant() && sum != total)
     return node.error() << "expected parts that add up to " << total.getOr(0)
                         << ", got " << sum.getOr(0);
-  if (failed(node.requireSize(sum, Equal, total, "the sum of the parts")))
+  if (failed(node.requireSize(sum, Requirement::Equal, total,
+                              "the sum of the parts")))
     return failure();
 
   SmallVector<Value> parts;
@@ -158,8 +159,10 @@ static LogicalResult importSlice(Node &node) {
       return node.error() << "expected a step other than 0 on axis " << axis;
     Size extent = box.sizes[axis];
     Size pace = max(step, 0 - step);
-    if (failed(node.requireSize(pace, AtLeast, 1, "the length of a step")) ||
-        failed(node.requireSize(extent, AtLeast, 0, "the input's size")))
+    if (failed(node.requireSize(pace, Requirement::AtLeast, 1,
+                                "the length of a step")) ||
+        failed(node.requireSize(extent, Requirement::AtLeast, 0,
+                                "the input's size")))
       return failure();
 
     Run forward = goForward(b, start, end, extent);

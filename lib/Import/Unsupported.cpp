@@ -70,8 +70,11 @@ llvm::Error q::checkOperators(const onnx::ModelProto &model) {
     });
   };
   scan(model.graph().node(), nullptr);
-  for (size_t next = 0; next != called.size(); ++next)
-    scan(called[next]->node(), called[next]);
+  // Scanning a function adds its callees to the list.
+  for (size_t scanned = 0; scanned < called.size();) {
+    const onnx::FunctionProto *function = called[scanned++];
+    scan(function->node(), function);
+  }
 
   llvm::Error errors = checkRecursion(called.getArrayRef(), callees);
   for (const auto &[name, nodes] : unsupported) {
