@@ -1,6 +1,7 @@
 //===- AttentionRules.cpp - ONNX's Attention ------------------------------===//
 
 #include "Heads.h"
+#include "Movement.h"
 
 using namespace mlir;
 using namespace mlir::q;

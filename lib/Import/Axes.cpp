@@ -90,16 +90,3 @@ Value RowView::fromRows(Value rows, Size newLength) const {
       sizes[i] = ifEqual(axis, i, newLength, shape[i]);
   return b.reshape(tensor, sizes);
 }
-
-Value q::sliceLast(Node &node, Value tensor, Size first, Size count,
-                   int64_t stride) {
-  SmallVector<Size> shape = node.sizesOf(tensor);
-  if (first == 0 && count == shape.back() && stride == 1)
-    return tensor;
-  SmallVector<Size> offsets(shape.size(), 0);
-  SmallVector<int64_t> strides(shape.size(), 1);
-  offsets.back() = first;
-  shape.back() = count;
-  strides.back() = stride;
-  return node.builder().slice(tensor, offsets, shape, strides);
-}

@@ -37,10 +37,6 @@ private:
   Size inner = 1;
 };
 
-/// Part of a tensor's last axis.
-Value sliceLast(Node &node, Value tensor, Size first, Size count,
-                int64_t stride = 1);
-
 } // namespace mlir::q
 
 #endif // QDIALECT_LIB_IMPORT_AXES_H

@@ -2,6 +2,8 @@
 
 #include "Axes.h"
 #include "Formula.h"
+#include "Inputs.h"
+#include "Movement.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -180,7 +182,7 @@ static LogicalResult importCumulative(Node &node) {
   RowView view(b, node.sizesOf(x), *axis);
   Size length = view.getLength();
   auto orient = [&, reverses = node.intAttr("reverse", 0)](Value rows) {
-    return reverses ? sliceLast(node, rows, length - 1, length, -1) : rows;
+    return reverses ? reverseAxis(node, rows, rankOf(rows) - 1) : rows;
   };
   Value rows = orient(view.toRows(x));
   Type type = elementTypeOf(x);
@@ -279,9 +281,8 @@ static LogicalResult importBatchNormalization(Node &node) {
     return failure();
   GraphBuilder &b = node.builder();
   Value input = node.input(0);
-  if (rankOf(input) < 2)
-    return node.error() << "expected an input of rank 2 or more, got "
-                        << input.getType();
+  if (failed(requireLeastRank(node, 2)))
+    return failure();
   Type type = getSumType(elementTypeOf(input));
   Term x = Term(node, input).cast(type);
   Reducer r{node.sizesOf(x), getOtherAxes(1, rankOf(x))};

@@ -1,4 +1,5 @@
 qdialect_library(QDialectImport
+  Activations.cpp
   AttentionRules.cpp
   Axes.cpp
   AxisRules.cpp
@@ -15,18 +16,20 @@ qdialect_library(QDialectImport
   FixedShapes.cpp
   Formula.cpp
   FunctionRules.cpp
-  FusedRules.cpp
   Functions.cpp
+  FusedRules.cpp
   Gates.cpp
   GraphImporter.cpp
   GridRules.cpp
   GroupQueryRules.cpp
   Heads.cpp
   Import.cpp
-  IntegerCodes.cpp
   IndexRules.cpp
+  Inputs.cpp
+  IntegerCodes.cpp
   LayerNormRules.cpp
   Loops.cpp
+  Movement.cpp
   MultiHeadRules.cpp
   NGramRules.cpp
   Node.cpp
@@ -56,7 +59,6 @@ qdialect_library(QDialectImport
   SignalRules.cpp
   SliceRules.cpp
   TensorReader.cpp
-  Transformers.cpp
   Unsupported.cpp
   WindowAttributes.cpp
   WrappedOperatorRules.cpp

@@ -1,6 +1,7 @@
 //===- CacheRules.cpp - Updates of a decoder's caches ---------------------===//
 
-#include "Heads.h"
+#include "Inputs.h"
+#include "Movement.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -78,7 +79,7 @@ static LogicalResult importCausalConv(Node &node) {
 
   Type type = b.getF32Type();
   Value past = node.input(3) ? b.reshape(getWideInput(node, 3), shape)
-                             : b.broadcast(b.splat(type, 0), {}, shape);
+                             : makeZeros(b, type, shape);
   Value all =
       b.build<ConcatOp>(type, ValueRange{past, getWideInput(node, 0)}, 2);
   Value sums = b.build<ConvOp>(

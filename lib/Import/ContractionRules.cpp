@@ -11,18 +11,11 @@ using namespace mlir::q;
 FailureOr<Value> q::buildConv(Node &node, Factor x, Factor w, Value bias) {
   Value input = x.values;
   Value weights = w.values;
-  if (rankOf(weights) != rankOf(input) || rankOf(input) < 3 ||
-      !countElements(shapeOf(weights)))
-    return node.error() << "expected weights of a static shape and of the "
-                           "input's rank, 3 or more, got "
-                        << weights.getType() << " for " << input.getType();
-  ArrayRef<int64_t> shape = shapeOf(weights).drop_front(2);
-  if (SmallVector<int64_t> stated = node.intsAttr("kernel_shape", shape);
-      !shape.equals(stated))
-    return node.error() << "kernel_shape is [" << ArrayRef(stated)
-                        << "], but the weights are " << weights.getType();
+  FailureOr<ArrayRef<int64_t>> shape = readKernelShape(node, input, weights);
+  if (failed(shape))
+    return failure();
   FailureOr<WindowAttributes> window =
-      WindowAttributes::read(node, input, shape);
+      WindowAttributes::read(node, input, *shape);
   if (failed(window))
     return failure();
 

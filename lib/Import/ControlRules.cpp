@@ -1,6 +1,7 @@
 //===- ControlRules.cpp - If, Loop and Scan -------------------------------===//
 
 #include "GraphImporter.h"
+#include "Movement.h"
 #include "QDialect/Support/Error.h"
 #include "Regions.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -318,10 +319,9 @@ static LogicalResult importScan(Node &node) {
         node.normalizeAxes(axis, rankOf(stack));
     if (failed(normal))
       return failure();
-    auto order = llvm::to_vector(llvm::seq<int64_t>(1, rankOf(stack)));
-    order.insert(order.begin() + normal->front(), 0);
-    stack = node.builder().transpose(
-        isReversed ? reverseFirstAxis(node, stack) : stack, order);
+    stack = moveAxis(node.builder(),
+                     isReversed ? reverseAxis(node, stack, 0) : stack, 0,
+                     normal->front());
   }
   return node.define(*results);
 }

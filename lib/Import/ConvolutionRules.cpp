@@ -1,7 +1,8 @@
 //===- ConvolutionRules.cpp - Transposed and deformed windows -------------===//
 
+#include "Inputs.h"
+#include "Movement.h"
 #include "Sampling.h"
-#include "Transformers.h"
 #include "WindowAttributes.h"
 
 using namespace mlir;
@@ -11,19 +12,15 @@ using Requirement = ShapeRules::Requirement;
 
 /// Checks the weights, which are input 1, and reads the window that they have.
 static FailureOr<WindowAttributes> readFilterWindow(Node &node) {
-  Value input = node.input(0);
   Value weights = node.input(1);
-  if (rankOf(weights) != rankOf(input) || rankOf(input) < 3 ||
-      countElements(shapeOf(weights)).value_or(0) == 0)
-    return node.error() << "expected weights of a static shape and of the "
-                           "input's rank, 3 or more, got "
-                        << weights.getType() << " for " << input.getType();
-  ArrayRef<int64_t> shape = shapeOf(weights).drop_front(2);
-  if (SmallVector<int64_t> stated = node.intsAttr("kernel_shape", shape);
-      !shape.equals(stated))
-    return node.error() << "kernel_shape is [" << ArrayRef(stated)
-                        << "], but the weights are " << weights.getType();
-  return WindowAttributes::readStated(node, shape.size(), shape);
+  FailureOr<ArrayRef<int64_t>> shape =
+      readKernelShape(node, node.input(0), weights);
+  if (failed(shape))
+    return failure();
+  if (countElements(shapeOf(weights)) == 0)
+    return node.error() << "expected weights that are not empty, got "
+                        << weights.getType();
+  return WindowAttributes::readStated(node, shape->size(), *shape);
 }
 
 static FailureOr<int64_t> readGroups(Node &node, StringRef name,
@@ -237,8 +234,7 @@ static LogicalResult importDeformConv(Node &node) {
   SmallVector<Taps> taps;
   for (auto [axis, base] :
        llvm::enumerate(window->locate(node, sides, *counts))) {
-    Value moves = b.slice(offsets, {0, static_cast<int64_t>(axis), 0},
-                          {images * area, 1, product(*counts)}, {1, 1, 1});
+    Value moves = sliceAxis(node, offsets, 1, static_cast<int64_t>(axis), 1);
     Term x =
         base.cast(elementTypeOf(moves)) + Term(node, b.reshape(moves, points));
     taps.push_back(Taps::around(x, {}));
@@ -301,7 +297,7 @@ static LogicalResult importCol2Im(Node &node) {
   Type type = elementTypeOf(values);
   Value sums = b.build<ScatterOp>(
       type, ReductionKindAttr::get(b.getContext(), ReductionKind::Sum),
-      b.broadcast(b.splat(type, 0), {}, {product(*extents), planes}),
+      makeZeros(b, type, {product(*extents), planes}),
       b.reshape(window->locateWithin(node, *sides, *counts, *extents), entries),
       values);
   extents->insert(extents->begin(), {shape[0], shape[1] / area});

@@ -1,6 +1,7 @@
 //===- DeterminantRules.cpp - Determinants, by Gaussian elimination -------===//
 
 #include "Formula.h"
+#include "Inputs.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -79,9 +80,8 @@ void Elimination::repeat() {
 static LogicalResult importDet(Node &node) {
   Value input = node.input(0);
   SmallVector<Size> batch = node.sizesOf(input);
-  if (batch.size() < 2)
-    return node.error() << "expected an input of rank 2 or more, got "
-                        << input.getType();
+  if (failed(requireLeastRank(node, 2)))
+    return failure();
   Size side = batch.pop_back_val();
   if (failed(node.requireSize(batch.pop_back_val(),
                               ShapeRules::Requirement::Equal, side,

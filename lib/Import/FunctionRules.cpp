@@ -1,6 +1,6 @@
 //===- FunctionRules.cpp - Functions of one number, as formulas -----------===//
 
-#include "Formula.h"
+#include "Activations.h"
 
 #include <numbers>
 
@@ -90,13 +90,7 @@ static LogicalResult importSign(Node &node) {
 // Activations
 //===----------------------------------------------------------------------===//
 
-static Term softplus(Term x) { return max(x, 0) + log1p(exp(-abs(x))); }
 static Term mish(Term x) { return x * tanh(softplus(x)); }
-static Term softsign(Term x) { return x / (abs(x) + 1); }
-
-static Term elu(Term x, double alpha) {
-  return select(x < 0, expm1(x) * alpha, x);
-}
 
 static LogicalResult importElu(Node &node) {
   return node.define(
@@ -117,7 +111,7 @@ static LogicalResult importCelu(Node &node) {
 static LogicalResult importSwish(Node &node) {
   double alpha = node.floatAttr("alpha", 1);
   Term x(node, node.input(0));
-  return node.define(Value(x * sigmoid(alpha == 1 ? x : x * alpha)));
+  return node.define(Value(swish(x, alpha)));
 }
 
 static LogicalResult importThresholdedRelu(Node &node) {
@@ -133,12 +127,6 @@ static LogicalResult importShrink(Node &node) {
                .cast(type.isInteger() ? node.builder().getF64Type() : type);
   Term y = select(x < -limit, x + bias, select(limit < x, x - bias, 0));
   return node.define(Value(y.cast(type)));
-}
-
-static Term approximateGelu(Term x) {
-  // (1 + tanh(z)) / 2 is sigmoid(2 z), which does not cancel for negative z.
-  double slope = 2 * std::sqrt(2 / std::numbers::pi);
-  return x * sigmoid(x * (x * x * (0.044715 * slope) + slope));
 }
 
 static LogicalResult importGelu(Node &node) {

@@ -1,20 +1,16 @@
 //===- FusedRules.cpp - What ONNX Runtime's optimizers fuse ---------------===//
 
+#include "Activations.h"
 #include "Contractions.h"
 #include "Gates.h"
+#include "Inputs.h"
 #include "Parameters.h"
-#include "Transformers.h"
 
 using namespace mlir;
 using namespace mlir::q;
 
 static Term applyExactGelu(Term x) {
   return Term::apply(ElementwiseKind::Gelu, x);
-}
-
-static Term applyFastGelu(Term x) {
-  Term inner = x * (0.7978845608028654 + 0.035677408136300125 * x * x);
-  return x * (0.5 + 0.5 * Term::apply(ElementwiseKind::Tanh, inner));
 }
 
 /// Applies `function` to input 0, plus input 1 if there is one.
@@ -39,15 +35,12 @@ static LogicalResult importBiasGelu(Node &node) {
 }
 
 static LogicalResult importFastGelu(Node &node) {
-  return defineActivation(node, "rR", applyFastGelu);
+  return defineActivation(node, "rR", approximateGelu);
 }
 
 static LogicalResult importQuickGelu(Node &node) {
   double alpha = node.floatAttr("alpha", 1.702F);
-  return defineActivation(node, "a", [&](Term x) {
-    return x *
-           Term::apply(ElementwiseKind::Sigmoid, alpha == 1 ? x : x * alpha);
-  });
+  return defineActivation(node, "a", [&](Term x) { return swish(x, alpha); });
 }
 
 /// Input `i` of FusedMatMul, whose attributes end with `letter`.
@@ -169,7 +162,7 @@ static LogicalResult importDynamicQuantizeMatMul(Node &node) {
                            kBorrowedOpset)) ||
       failed(node.track()))
     return failure();
-  ArrayRef<Value> quantized = node.getOutputs();
+  SmallVector<Value> quantized(node.getOutputs());
   return defineWithBias(
       node,
       buildScaledProduct(node, {quantized[0], quantized[2]}, quantized[1],

@@ -2,6 +2,8 @@
 
 #include "Gates.h"
 
+#include "Activations.h"
+
 using namespace mlir;
 using namespace mlir::q;
 
@@ -29,12 +31,9 @@ static constexpr GateKind kGateKinds[] = {
     {"HardSigmoid",
      [](Term x, double a, double b) { return clamp(a * x + b, 0, 1); }, 0.2,
      0.5},
-    {"Elu",
-     [](Term x, double a, double) { return select(x < 0, a * expm1(x), x); },
-     1},
-    {"Softsign", [](Term x, double, double) { return x / (1 + abs(x)); }},
-    {"Softplus",
-     [](Term x, double, double) { return max(x, 0) + log1p(exp(-abs(x))); }},
+    {"Elu", [](Term x, double a, double) { return elu(x, a); }, 1},
+    {"Softsign", [](Term x, double, double) { return softsign(x); }},
+    {"Softplus", [](Term x, double, double) { return softplus(x); }},
 };
 
 FailureOr<Gate> q::findGate(Node &node, StringRef name,

@@ -1,8 +1,8 @@
 //===- GridRules.cpp - Operators that sample images at given points -------===//
 
-#include "Axes.h"
+#include "Inputs.h"
+#include "Movement.h"
 #include "Sampling.h"
-#include "Transformers.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -11,9 +11,7 @@ using Requirement = ShapeRules::Requirement;
 
 /// Entry `i` of the last axis, which the result lacks.
 static Term takeColumn(Node &node, Value tensor, int64_t i) {
-  SmallVector<Size> shape = node.sizesOf(tensor);
-  shape.pop_back();
-  return {node, node.builder().reshape(sliceLast(node, tensor, i, 1), shape)};
+  return {node, takeEntry(node, tensor, rankOf(tensor) - 1, i)};
 }
 
 /// 0, 1, 2 and so on, on one axis of `rank`.
@@ -74,9 +72,8 @@ static LogicalResult importGridSample(Node &node) {
     return node.error() << "unknown mode '" << (kind ? padding : mode) << "'";
   SmallVector<Size> shape = node.sizesOf(node.input(0));
   int64_t rank = std::ssize(shape) - 2;
-  if (rank < 1)
-    return node.error() << "expected an input of rank 3 or more, got "
-                        << node.input(0).getType();
+  if (failed(requireLeastRank(node, 3)))
+    return failure();
   SmallVector<Size> gridShape(rank + 2, kAnySize);
   gridShape.front() = shape.front();
   gridShape.back() = rank;

@@ -1,6 +1,7 @@
 //===- GroupQueryRules.cpp - GroupQueryAttention --------------------------===//
 
 #include "Heads.h"
+#include "Movement.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -172,7 +173,7 @@ LogicalResult GroupQueryImporter::updateCaches(AttentionBuilder &attention) {
     } else {
       SmallVector<Size> shape = node.sizesOf(*current);
       shape[2] = total;
-      cache = b.broadcast(b.splat(type, 0), {}, shape);
+      cache = makeZeros(b, type, shape);
     }
     *current = b.build<UpdateOp>(type, cache, *current, starts, 2);
     presents.push_back(*current);

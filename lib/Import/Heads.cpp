@@ -2,6 +2,8 @@
 
 #include "Heads.h"
 
+#include "Movement.h"
+
 using namespace mlir;
 using namespace mlir::q;
 
@@ -31,28 +33,6 @@ Value q::joinHeads(Node &node, Value tensor) {
 
 Value q::swapHeads(Node &node, Value tensor) {
   return node.builder().transpose(tensor, {0, 2, 1, 3});
-}
-
-Value q::sliceAxis(Node &node, Value tensor, int64_t axis, Size offset,
-                   Size size) {
-  SmallVector<Size> shape = node.sizesOf(tensor);
-  if (shape[axis] == size && offset == 0)
-    return tensor;
-  SmallVector<Size> offsets(shape.size());
-  offsets[axis] = offset;
-  shape[axis] = size;
-  return node.builder().slice(tensor, offsets, shape,
-                              SmallVector<int64_t>(shape.size(), 1));
-}
-
-Value q::padAxis(Node &node, Value tensor, int64_t axis, Size total,
-                 double fill) {
-  GraphBuilder &b = node.builder();
-  Size size = node.sizesOf(tensor)[axis];
-  SmallVector<Size> low(rankOf(tensor));
-  SmallVector<Size> high = low;
-  high[axis] = size == total ? 0 : max(total - size, 0);
-  return b.pad(tensor, b.splat(elementTypeOf(tensor), fill), low, high);
 }
 
 Value q::countTokensFrom(Node &node, Value first, ArrayRef<Size> shape) {

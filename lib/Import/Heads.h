@@ -3,7 +3,7 @@
 #ifndef QDIALECT_LIB_IMPORT_HEADS_H
 #define QDIALECT_LIB_IMPORT_HEADS_H
 
-#include "Transformers.h"
+#include "Inputs.h"
 
 namespace mlir::q {
 
@@ -15,10 +15,6 @@ FailureOr<Value> splitHeads(Node &node, Value tensor, int64_t heads);
 Value joinHeads(Node &node, Value tensor);
 /// Exchanges the axes of tokens and heads.
 Value swapHeads(Node &node, Value tensor);
-
-Value sliceAxis(Node &node, Value tensor, int64_t axis, Size offset, Size size);
-/// Appends `fill` on `axis`, up to a size of `total`.
-Value padAxis(Node &node, Value tensor, int64_t axis, Size total, double fill);
 
 /// `first[batch] + token`, as `[batch, tokens]`. `first` may be a scalar.
 Value countTokensFrom(Node &node, Value first, ArrayRef<Size> shape);

@@ -2,6 +2,7 @@
 
 #include "Axes.h"
 #include "Formula.h"
+#include "Movement.h"
 
 #include "llvm/ADT/StringSwitch.h"
 

@@ -1,6 +1,7 @@
 //===- LayerNormRules.cpp - Layer and RMS normalization -------------------===//
 
-#include "Transformers.h"
+#include "Inputs.h"
+#include "Movement.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -45,7 +46,7 @@ std::pair<Value, Value> Normalization::buildStatistics() const {
   Term variance(node,
                 b.reduce(ReductionKind::Mean,
                          b.elementwise(ElementwiseKind::Mul, {x, x}), axes));
-  Value inverse = 1 / Term::apply(ElementwiseKind::Sqrt, variance + epsilon);
+  Value inverse = 1 / sqrt(variance + epsilon);
   llvm::fill(llvm::drop_begin(shape, firstAxis), Size(1));
   Value keptMean = b.reshape(mean, shape);
   return {keptMean, b.reshape(inverse, shape)};
@@ -177,7 +178,7 @@ static LogicalResult importEmbedLayerNormalization(Node &node) {
       mask ? b.reduce(
                  ReductionKind::Sum,
                  b.cast(b.elementwise(ElementwiseKind::Equal, mask, 1), i32), 1)
-           : b.broadcast(b.splat(i32, 0), {}, tokens.front());
+           : makeZeros(b, i32, tokens.front());
   Type type = elementTypeOf(node.input(kWords));
   return node.define({b.cast(*result, type), lengths, b.cast(sum, type)});
 }

@@ -1,5 +1,6 @@
 //===- Loops.cpp - Builds a loop that carries and stacks tensors ----------===//
 
+#include "Movement.h"
 #include "Regions.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -187,8 +188,7 @@ SmallVector<Value> LoopBuilder::collect(Size count, ValueRange results) {
       whole.push_back(size ? *size : Size(b, *rest++));
     Value buffer = *rest++;
     if (stack.grows)
-      buffer =
-          b.reshape(takeEntries(node, buffer, 0, 0, product(whole)), whole);
+      buffer = b.reshape(sliceAxis(node, buffer, 0, 0, product(whole)), whole);
     else
       setSizes(node, buffer, {whole.begin(), whole.end()});
     outputs.push_back(buffer);

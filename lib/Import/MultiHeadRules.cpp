@@ -2,6 +2,7 @@
 
 #include "Contractions.h"
 #include "Heads.h"
+#include "Movement.h"
 
 using namespace mlir;
 using namespace mlir::q;

@@ -1,6 +1,7 @@
 //===- NGramRules.cpp - Counts runs of tokens -----------------------------===//
 
 #include "Formula.h"
+#include "Movement.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -74,8 +75,8 @@ static FailureOr<Value> countPool(Node &node, Value tokens) {
                         << pool.size();
 
   GraphBuilder &b = node.builder();
-  Value counts = b.broadcast(
-      b.splat(b.getF32Type(), 0), {},
+  Value counts = makeZeros(
+      b, b.getF32Type(),
       {*llvm::max_element(coordinates) + 1, node.sizesOf(tokens).front()});
   ArrayRef<int64_t> unused = coordinates;
   for (int64_t length : llvm::seq<int64_t>(1, std::ssize(starts))) {

@@ -1,16 +1,9 @@
 //===- NormalizationRules.cpp - Normalizations of images' channels --------===//
 
-#include "Transformers.h"
+#include "Inputs.h"
 
 using namespace mlir;
 using namespace mlir::q;
-
-static LogicalResult requireChannels(Node &node) {
-  if (rankOf(node.input(0)) >= 2)
-    return success();
-  return node.error() << "expected an input of rank 2 or more, got "
-                      << node.input(0).getType();
-}
 
 /// Applies `kind` to `x` and to a vector that runs along axis 1.
 static Value applyPerChannel(GraphBuilder &b, ElementwiseKind kind, Value x,
@@ -38,9 +31,8 @@ static FailureOr<Value> applyGainAndBias(Node &node, Value x) {
 }
 
 static LogicalResult importInstanceNormalization(Node &node) {
-  if (rankOf(node.input(0)) < 3)
-    return node.error() << "expected an input of rank 3 or more, got "
-                        << node.input(0).getType();
+  if (failed(requireLeastRank(node, 3)))
+    return failure();
   return node.defineOrFail(
       applyGainAndBias(node, normalizePlanes(node, node.input(0))));
 }
@@ -53,7 +45,7 @@ static LogicalResult importGroupNormalization(Node &node) {
     return node.error() << "expected num_groups to be at least 1, got "
                         << groups;
   SmallVector<Size> shape = node.sizesOf(node.input(0));
-  if (failed(requireChannels(node)) ||
+  if (failed(requireLeastRank(node, 2)) ||
       failed(node.requireSize(shape[1] % groups, ShapeRules::Requirement::Equal,
                               0, "the remainder after whole groups")))
     return failure();
@@ -68,7 +60,7 @@ static LogicalResult importLRN(Node &node) {
   int64_t size = node.intAttr("size", 0);
   if (size < 1 || !llvm::isInt<32>(size))
     return node.error() << "expected a size from 1 to 2^31 - 1, got " << size;
-  if (failed(requireChannels(node)))
+  if (failed(requireLeastRank(node, 2)))
     return failure();
 
   // A pool slides over the channels, and takes the pixels for its own channels.

@@ -1,6 +1,7 @@
 //===- PadRules.cpp - Pad -------------------------------------------------===//
 
 #include "Axes.h"
+#include "Inputs.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -26,9 +27,7 @@ static LogicalResult importPad(Node &node) {
 
   Value input = node.input(0);
   int64_t rank = rankOf(input);
-  FailureOr<SmallVector<Size>> pads =
-      node.input(1) ? node.sizesInput(1)
-                    : llvm::to_vector_of<Size>(node.intsAttr("pads"));
+  FailureOr<SmallVector<Size>> pads = readList(node, 1, "pads");
   FailureOr<SmallVector<Size>> axes =
       node.input(3) ? readAxes(node, 3, rank)
                     : llvm::to_vector_of<Size>(llvm::seq(rank));

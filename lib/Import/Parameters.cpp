@@ -2,6 +2,8 @@
 
 #include "Parameters.h"
 
+#include "Movement.h"
+
 using namespace mlir;
 using namespace mlir::q;
 
@@ -25,10 +27,8 @@ LogicalResult q::requireRank(Node &node, ArrayRef<size_t> inputs,
 Value q::moveChannels(GraphBuilder &b, Value tensor, bool toFirst) {
   if (rankOf(tensor) < 3)
     return tensor;
-  SmallVector<int64_t> order = getOtherAxes({}, rankOf(tensor));
-  std::rotate(order.begin() + 1, toFirst ? order.end() - 1 : order.begin() + 2,
-              order.end());
-  return b.transpose(tensor, order);
+  int64_t last = rankOf(tensor) - 1;
+  return toFirst ? moveAxis(b, tensor, last, 1) : moveAxis(b, tensor, 1, last);
 }
 
 Value q::changeLayout(Node &node, Value tensor, bool toFirst) {

@@ -1,7 +1,8 @@
 //===- PoolRules.cpp - Pools, and MaxPool's inverse -----------------------===//
 
+#include "Inputs.h"
+#include "Movement.h"
 #include "Sampling.h"
-#include "Transformers.h"
 #include "WindowAttributes.h"
 
 using namespace mlir;
@@ -152,8 +153,7 @@ static LogicalResult importMaxUnpool(Node &node) {
   GraphBuilder &b = node.builder();
   Type type = elementTypeOf(input);
   Value flat = b.build<ScatterOp>(
-      type, ReductionKindAttr(),
-      b.broadcast(b.splat(type, 0), {}, product(shape)),
+      type, ReductionKindAttr(), makeZeros(b, type, product(shape)),
       b.reshape(node.input(1), count), b.reshape(input, count));
   return node.define(cropOrPad(node, b.reshape(flat, shape),
                                SmallVector<Size>(shape.size(), 0), *wanted));

@@ -1,6 +1,8 @@
 //===- PositionRules.cpp - Results that follow from positions -------------===//
 
 #include "Formula.h"
+#include "Inputs.h"
+#include "Movement.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -50,9 +52,8 @@ static Term getDiagonals(Node &node, ArrayRef<Size> matrix) {
 static LogicalResult importTrilu(Node &node) {
   GraphBuilder &b = node.builder();
   Term x(node, node.input(0));
-  if (rankOf(x) < 2)
-    return node.error() << "expected an input of rank 2 or more, got "
-                        << node.input(0).getType();
+  if (failed(requireLeastRank(node, 2)))
+    return failure();
   FailureOr<Value> shift =
       node.input(1) ? node.scalarInput(1) : b.splat(b.getI64Type(), 0);
   if (failed(shift))
@@ -108,8 +109,8 @@ static LogicalResult importOneHot(Node &node) {
   shape.insert(shape.begin() + *axis, *depth);
   index = {node, b.broadcast(index, getOtherAxes(*axis, rank), shape)};
   Value values = b.reshape(node.input(2), Size(2));
-  Term off(node, b.reshape(b.slice(values, Size(0), Size(1), 1), {}));
-  Term on(node, b.reshape(b.slice(values, Size(1), Size(1), 1), {}));
+  Term off(node, takeEntry(node, values, 0, 0));
+  Term on(node, takeEntry(node, values, 0, 1));
   return node.define(Value(
       select(equal(index, Term::positions(node, shape, *axis)), on, off)));
 }

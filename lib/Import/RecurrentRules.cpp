@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Gates.h"
+#include "Movement.h"
 #include "Regions.h"
 
 using namespace mlir;
@@ -189,17 +190,16 @@ Projection Recurrence::getProjection(Input matrix, int64_t direction,
   auto get = [&](Input i) { return takeEntry(node, inputs[i], 0, direction); };
   Projection projection{get(matrix)};
   if (inputs[B])
-    projection.bias = takeEntries(
+    projection.bias = sliceAxis(
         node, get(B), 0, hidden * (first + (matrix == R ? gateCount : 0)),
         hidden * count);
   if (cell == Cell::QuantizedLstm) {
     projection.scale = get(matrix == R ? RScale : WScale);
     projection.zeroPoint = get(matrix == R ? RZero : WZero);
   } else {
-    projection.weights =
-        b.transpose(takeEntries(node, projection.weights, 0, hidden * first,
-                                hidden * count),
-                    {1, 0});
+    projection.weights = b.transpose(
+        sliceAxis(node, projection.weights, 0, hidden * first, hidden * count),
+        {1, 0});
   }
   return projection;
 }
@@ -221,8 +221,7 @@ FailureOr<Value> Recurrence::project(Value x, const Projection &projection) {
 
 /// The columns of one gate.
 Term Recurrence::getPart(Value all, int64_t index) {
-  return {node,
-          takeEntries(node, all, rankOf(all) - 1, hidden * index, hidden)};
+  return {node, sliceAxis(node, all, rankOf(all) - 1, hidden * index, hidden)};
 }
 
 /// Gives the next state, from the projected input `x`.
@@ -314,8 +313,7 @@ FailureOr<SmallVector<Value>> Recurrence::runDirection(int64_t index) {
   if (inputs[Lengths])
     for (Value &last : *results)
       last = select(0 < ends, Term(node, last), 0);
-  results->insert(results->begin(),
-                  isReversed ? reverseFirstAxis(node, ys) : ys);
+  results->insert(results->begin(), isReversed ? reverseAxis(node, ys, 0) : ys);
   return results;
 }
 

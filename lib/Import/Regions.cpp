@@ -69,35 +69,3 @@ Value q::retype(Node &node, Value tensor, Type type) {
                              getDynamicSizes(b, shaped, node.sizesOf(tensor)),
                              shaped.getShape());
 }
-
-Value q::makeZeros(GraphBuilder &b, Type element, ArrayRef<Size> shape) {
-  return b.broadcast(b.splat(element, 0), {}, shape);
-}
-
-Value q::takeEntries(Node &node, Value tensor, int64_t axis, Size first,
-                     Size count) {
-  SmallVector<Size> shape = node.sizesOf(tensor);
-  if (first == 0 && count == shape[axis])
-    return tensor;
-  SmallVector<Size> offsets(shape.size(), 0);
-  offsets[axis] = first;
-  shape[axis] = count;
-  return node.builder().slice(tensor, offsets, shape,
-                              SmallVector<int64_t>(shape.size(), 1));
-}
-
-Value q::takeEntry(Node &node, Value tensor, int64_t axis, Size index) {
-  SmallVector<Size> shape = node.sizesOf(tensor);
-  shape.erase(shape.begin() + axis);
-  return node.builder().reshape(takeEntries(node, tensor, axis, index, 1),
-                                shape);
-}
-
-Value q::reverseFirstAxis(Node &node, Value tensor) {
-  SmallVector<Size> shape = node.sizesOf(tensor);
-  SmallVector<Size> offsets(shape.size(), 0);
-  SmallVector<int64_t> strides(shape.size(), 1);
-  offsets.front() = shape.front() - 1;
-  strides.front() = -1;
-  return node.builder().slice(tensor, offsets, shape, strides);
-}

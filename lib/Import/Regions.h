@@ -42,14 +42,6 @@ void setSizes(Node &node, Value tensor, const PartialShape &shape);
 /// The same tensor in a `type` that knows more or fewer of its sizes.
 Value retype(Node &node, Value tensor, Type type);
 
-Value makeZeros(GraphBuilder &b, Type element, ArrayRef<Size> shape);
-/// `count` entries of an axis, from `first`.
-Value takeEntries(Node &node, Value tensor, int64_t axis, Size first,
-                  Size count);
-/// One entry, without that axis.
-Value takeEntry(Node &node, Value tensor, int64_t axis, Size index);
-Value reverseFirstAxis(Node &node, Value tensor);
-
 /// What one iteration gives.
 struct Iteration {
   /// For the next one. Sizes may change, but ranks and types may not.

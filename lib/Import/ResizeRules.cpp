@@ -1,10 +1,10 @@
 //===- ResizeRules.cpp - Resize and Upsample, as gathers ------------------===//
 
-#include "Axes.h"
+#include "Inputs.h"
+#include "Movement.h"
 #include "PartialEvaluator.h"
 #include "QDialect/Evaluator/Evaluator.h"
 #include "Sampling.h"
-#include "Transformers.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -94,17 +94,18 @@ static Term toReal(Node &node, Size size) {
 
 /// Entry `i` of a vector, as a scalar. It is a constant even if exporters have
 /// joined it to others that are not.
-static Value takeEntry(Node &node, Value vector, int64_t i) {
+static Value takeScalar(Node &node, Value vector, int64_t i) {
   GraphBuilder &b = node.builder();
   if (std::optional<Tensor> known = node.lookUpConstant(vector))
     return b.splat(elementTypeOf(vector), known->getFloat(i));
-  if (auto joined = vector.getDefiningOp<ConcatOp>())
+  if (auto joined = vector.getDefiningOp<ConcatOp>();
+      joined && countElements(shapeOf(vector)))
     for (Value part : joined.getInputs()) {
       if (i < shapeOf(part).front())
-        return takeEntry(node, part, i);
+        return takeScalar(node, part, i);
       i -= shapeOf(part).front();
     }
-  return b.reshape(sliceLast(node, vector, i, 1), {});
+  return takeEntry(node, vector, 0, i);
 }
 
 static LogicalResult checkResizedSize(Node &node, Size size, int64_t axis,
@@ -190,7 +191,7 @@ static FailureOr<SmallVector<ResizedAxis>> readResizedAxes(Node &node,
   SmallVector<ResizedAxis> resized;
   for (auto [i, axis] : llvm::enumerate(*axes)) {
     Value scale = sizes->empty()
-                      ? takeEntry(node, scales, static_cast<int64_t>(i))
+                      ? takeScalar(node, scales, static_cast<int64_t>(i))
                       : nullptr;
     if (!keepsAll && !keepsRatio &&
         (scale ? isEverywhere(scale, 1) : (*sizes)[i] == shape[axis]))
@@ -298,8 +299,8 @@ static LogicalResult importResize(Node &node) {
     Extents extents{toReal(node, r.from), toReal(node, r.to), r.exactTo};
     if (transform == crop) {
       auto readEdge = [&](size_t entry, double whole) {
-        return crops ? b.cast(takeEntry(node, node.input(1),
-                                        static_cast<int64_t>(entry)),
+        return crops ? b.cast(takeScalar(node, node.input(1),
+                                         static_cast<int64_t>(entry)),
                               f64)
                      : b.splat(f64, whole);
       };

@@ -2,6 +2,8 @@
 
 #include "Sampling.h"
 
+#include "Movement.h"
+
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -98,30 +100,4 @@ Term q::placeOnAxis(Term vector, int64_t axis, int64_t rank) {
   SmallVector<Size> shape(rank, 1);
   shape[axis] = node.sizesOf(vector).front();
   return {node, node.builder().broadcast(vector, axis, shape)};
-}
-
-Value q::cropOrPad(Node &node, Value tensor, ArrayRef<Size> starts,
-                   ArrayRef<Size> sizes) {
-  GraphBuilder &b = node.builder();
-  SmallVector<Size> low;
-  SmallVector<Size> high;
-  SmallVector<Size> offsets;
-  for (auto [start, size, extent] :
-       llvm::zip_equal(starts, sizes, node.sizesOf(tensor))) {
-    low.push_back(max(0 - start, 0));
-    high.push_back(max(start + size - extent, 0));
-    offsets.push_back(max(start, 0));
-  }
-  Value zero =
-      b.constant(Tensor::zeros(*toElementType(elementTypeOf(tensor)), {}));
-  tensor = b.pad(tensor, zero, low, high);
-  if (sizes.equals(node.sizesOf(tensor)))
-    return tensor;
-  return b.slice(tensor, offsets, sizes, SmallVector<int64_t>(sizes.size(), 1));
-}
-
-Value q::moveAxis(GraphBuilder &b, Value tensor, int64_t from, int64_t to) {
-  SmallVector<int64_t> order = getOtherAxes(from, rankOf(tensor));
-  order.insert(order.begin() + to, from);
-  return b.transpose(tensor, order);
 }

@@ -47,13 +47,6 @@ Term linearize(ArrayRef<Term> coordinates, ArrayRef<Size> extents);
 /// A vector as a tensor of `rank` that broadcasts along all other axes.
 Term placeOnAxis(Term vector, int64_t axis, int64_t rank);
 
-/// The box of `sizes` at `starts`, with zeros where it lies outside the tensor.
-Value cropOrPad(Node &node, Value tensor, ArrayRef<Size> starts,
-                ArrayRef<Size> sizes);
-
-/// Makes `from` the position `to` among a tensor's axes.
-Value moveAxis(GraphBuilder &b, Value tensor, int64_t from, int64_t to);
-
 } // namespace mlir::q
 
 #endif // QDIALECT_LIB_IMPORT_SAMPLING_H

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Formula.h"
+#include "Movement.h"
 #include "Regions.h"
 
 using namespace mlir;
@@ -111,7 +112,7 @@ static LogicalResult importCompress(Node &node) {
     return failure();
   auto [x, axis] = *input;
   Size length = min(node.sizesOf(x)[axis], node.sizesOf(condition).front());
-  Term mask(node, takeEntries(node, condition, 0, 0, length));
+  Term mask(node, sliceAxis(node, condition, 0, 0, length));
   return node.define(Value(pick(x, findSet(mask), axis)));
 }
 
@@ -152,9 +153,8 @@ static LogicalResult importUnique(Node &node) {
   SmallVector<Size> others = node.sizesOf(x);
   Size length = others[axis];
   others.erase(others.begin() + axis);
-  SmallVector<int64_t> axes = getOtherAxes(axis, rankOf(x));
-  axes.insert(axes.begin(), axis);
-  Term rows(node, b.reshape(b.transpose(x, axes), {length, product(others)}));
+  Term rows(node,
+            b.reshape(moveAxis(b, x, axis, 0), {length, product(others)}));
   if (elementTypeOf(x).isInteger(1))
     rows = rows.cast(b.getI8Type());
   FailureOr<Term> order = sortRows(rows);

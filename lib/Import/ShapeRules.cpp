@@ -2,6 +2,7 @@
 
 #include "Axes.h"
 #include "Broadcasts.h"
+#include "Inputs.h"
 #include "QDialect/Dialect/IR/Nodes.h"
 #include "QDialect/Support/SizeAlgebra.h"
 
@@ -159,9 +160,7 @@ static LogicalResult importSqueeze(Node &node) {
 
 static LogicalResult importUnsqueeze(Node &node) {
   SmallVector<Size> source = node.sizesOf(node.input(0));
-  FailureOr<SmallVector<Size>> axes =
-      node.input(1) ? node.sizesInput(1)
-                    : llvm::to_vector_of<Size>(node.intsAttr("axes"));
+  FailureOr<SmallVector<Size>> axes = readList(node, 1, "axes");
   if (failed(axes))
     return failure();
   int64_t rank = std::ssize(source) + std::ssize(*axes);

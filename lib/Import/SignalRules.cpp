@@ -7,6 +7,7 @@
 
 #include "Axes.h"
 #include "Formula.h"
+#include "Movement.h"
 
 #include <numbers>
 
@@ -107,10 +108,9 @@ static FailureOr<Complex> splitParts(Node &node, Value tensor) {
                            "size is 1 or 2, got "
                         << tensor.getType();
   GraphBuilder &b = node.builder();
-  SmallVector<Size> shape = node.sizesOf(tensor);
-  bool isComplex = shape.pop_back_val() == 2;
+  bool isComplex = shapeOf(tensor).back() == 2;
   auto getPart = [&](int64_t i) {
-    return Term(node, b.reshape(sliceLast(node, tensor, i, 1), shape))
+    return Term(node, takeEntry(node, tensor, rankOf(tensor) - 1, i))
         .cast(b.getF64Type());
   };
   Term real = getPart(0);

@@ -2,6 +2,7 @@
 
 #include "Axes.h"
 #include "Formula.h"
+#include "Inputs.h"
 #include "QDialect/Support/SizeAlgebra.h"
 
 using namespace mlir;
@@ -32,14 +33,6 @@ struct Run {
   Size distance;
 };
 } // namespace
-
-/// A list of sizes that older opsets give as an attribute.
-static FailureOr<SmallVector<Size>> readList(Node &node, size_t input,
-                                             StringRef name) {
-  if (node.input(input))
-    return node.sizesInput(input);
-  return llvm::to_vector_of<Size>(node.intsAttr(name));
-}
 
 static LogicalResult importSplit(Node &node) {
   Value input = node.input(0);

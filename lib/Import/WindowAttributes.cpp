@@ -20,6 +20,21 @@ LogicalResult q::checkWindowList(Node &node, StringRef name,
   return success();
 }
 
+FailureOr<ArrayRef<int64_t>> q::readKernelShape(Node &node, Value input,
+                                                Value weights) {
+  if (rankOf(weights) != rankOf(input) || rankOf(input) < 3 ||
+      !countElements(shapeOf(weights)))
+    return node.error() << "expected weights of a static shape and of the "
+                           "input's rank, 3 or more, got "
+                        << weights.getType() << " for " << input.getType();
+  ArrayRef<int64_t> shape = shapeOf(weights).drop_front(2);
+  if (SmallVector<int64_t> stated = node.intsAttr("kernel_shape", shape);
+      !shape.equals(stated))
+    return node.error() << "kernel_shape is [" << ArrayRef(stated)
+                        << "], but the weights are " << weights.getType();
+  return shape;
+}
+
 FailureOr<WindowAttributes>
 WindowAttributes::readStated(Node &node, size_t rank,
                              ArrayRef<int64_t> windowShape) {

@@ -15,6 +15,11 @@ LogicalResult checkWindowList(Node &node, StringRef name,
                               ArrayRef<int64_t> list, size_t length,
                               int64_t lowest);
 
+/// The spatial sizes of a convolution's weights, which `kernel_shape` may
+/// repeat.
+FailureOr<ArrayRef<int64_t>> readKernelShape(Node &node, Value input,
+                                             Value weights);
+
 /// The strides, dilations and pads of a node, with `auto_pad` resolved.
 struct WindowAttributes {
   static FailureOr<WindowAttributes> read(Node &node, Value input,

@@ -1,6 +1,6 @@
-//===- Transformers.cpp - Shared by the rules for transformers ------------===//
+//===- Inputs.cpp - Checks and reads a node's inputs ----------------------===//
 
-#include "Transformers.h"
+#include "Inputs.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -19,6 +19,19 @@ LogicalResult q::requireInputShape(Node &node, size_t i, ArrayRef<Size> shape) {
                              "axis " + Twine(axis) + " of input " + Twine(i))))
       return failure();
   return success();
+}
+
+LogicalResult q::requireLeastRank(Node &node, int64_t rank) {
+  if (rankOf(node.input(0)) >= rank)
+    return success();
+  return node.error() << "expected an input of rank " << rank
+                      << " or more, got " << node.input(0).getType();
+}
+
+FailureOr<SmallVector<Size>> q::readList(Node &node, size_t i, StringRef name) {
+  if (node.input(i))
+    return node.sizesInput(i);
+  return llvm::to_vector_of<Size>(node.intsAttr(name));
 }
 
 Value q::getWideInput(Node &node, size_t i) {

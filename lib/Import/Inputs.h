@@ -1,7 +1,7 @@
-//===- Transformers.h - Shared by the rules for transformers ----*- C++ -*-===//
+//===- Inputs.h - Checks and reads a node's inputs --------------*- C++ -*-===//
 
-#ifndef QDIALECT_LIB_IMPORT_TRANSFORMERS_H
-#define QDIALECT_LIB_IMPORT_TRANSFORMERS_H
+#ifndef QDIALECT_LIB_IMPORT_INPUTS_H
+#define QDIALECT_LIB_IMPORT_INPUTS_H
 
 #include "Formula.h"
 
@@ -12,6 +12,13 @@ constexpr int64_t kAnySize = -1;
 
 /// Checks the rank and the sizes of input `i`, unless it is absent.
 LogicalResult requireInputShape(Node &node, size_t i, ArrayRef<Size> shape);
+
+/// Checks that input 0 has at least `rank` axes.
+LogicalResult requireLeastRank(Node &node, int64_t rank);
+
+/// A list that older opsets give as the attribute `name`. Empty if it is
+/// absent.
+FailureOr<SmallVector<Size>> readList(Node &node, size_t i, StringRef name);
 
 /// Input `i`, in `f32` if it is a narrower float. Null if it is absent.
 Value getWideInput(Node &node, size_t i);
@@ -26,4 +33,4 @@ LogicalResult defineRoundedTo(Node &node, Type type, ArrayRef<Value> results);
 
 } // namespace mlir::q
 
-#endif // QDIALECT_LIB_IMPORT_TRANSFORMERS_H
+#endif // QDIALECT_LIB_IMPORT_INPUTS_H
