@@ -22,9 +22,10 @@ static Size findCommonSize(GraphBuilder &b, Size x, Size y) {
   return getBroadcastSize(b, x, y);
 }
 
-/// Whether `size` may be 1 while `target` is larger.
+/// Whether `size` may be 1 while `target` is not.
 static bool mayStretch(GraphBuilder &b, Size size, Size target) {
-  return !size.getConstant() && !isKnownAtMost(b, min(target, 2), size);
+  return !size.getConstant() &&
+         (target == 0 || !isKnownAtMost(b, min(target, 2), size));
 }
 
 LogicalResult q::requireStretches(const Node &node, Size size, Size target) {

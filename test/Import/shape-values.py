@@ -15,6 +15,8 @@ def count(*shape):
 
 def check_broadcasts():
     g = Graph("broadcasts")
+    for size in [0, 1]:
+        g.output(g("Sub", g.input(count(size), [f"Z{size}"]), g.input(count(0))), count(0))
     for i, (left, right) in enumerate([(1, 3), (3, 1), (3, 3), (0, 1), (1, 0)]):
         x, y = count(left, 2), count(right, 1)
         a, b = g.input(x, [f"A{i}", 2]), g.input(y, [f"B{i}", 1])
