@@ -257,6 +257,9 @@ static LogicalResult importNonMaxSuppression(Node &node) {
   if (failed(most) || failed(overlapLimit) || failed(scoreLimit))
     return failure();
 
+  if (llvm::is_contained(shape, 0))
+    return node.define(makeZeros(b, b.getI64Type(), {0, 3}));
+
   // Only as many boxes as pass in the fullest class take part.
   Term passes =
       node.input(4) ? Term(node, *scoreLimit) < scores : equal(scores, scores);

@@ -70,6 +70,8 @@ def check_suppression():
     g.output(g("NonMaxSuppression", boxes, scores, g.input([4]), overlap, center_point_box=1))
     g.output(g("NonMaxSuppression", boxes, scores, [9], overlap, np.float32([2])))
     g.output(g("NonMaxSuppression", boxes, scores))
+    none = [g.input(np.zeros(shape, np.float32)) for shape in [(1, 0, 4), (1, 2, 0)]]
+    g.output(g("NonMaxSuppression", *none, [3]))
     check_with_gpu(g, runtime)
 
     g = Graph("other-boxes")
