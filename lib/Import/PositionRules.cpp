@@ -157,9 +157,11 @@ static FailureOr<Size> countRange(Node &node, Term start, Term limit,
     span = select(delta < 0, -span, span);
     return select(span <= 0, 0, (span - 1) / abs(delta.cast(wide)) + 1);
   };
+  // As in ONNX Runtime and NumPy, the quotient is not rounded to float32.
+  Type f64 = node.builder().getF64Type();
   Term count = elementTypeOf(delta).isInteger()
                    ? countWhole()
-                   : max(ceil((limit - start) / delta), 0);
+                   : max(ceil((limit - start).cast(f64) / delta.cast(f64)), 0);
   return readCount(node, select(equal(delta, 0), -1, count),
                    "the number of steps");
 }

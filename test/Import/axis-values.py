@@ -77,6 +77,8 @@ def check_positions():
     g.output(g("OneHot", unknown(g, np.int64([[0, -1], [3, 2]])), g.input(3), floats(2), axis=1))
     size = g("Cast", g("Size", x), to=1)
     g.output(g("Range", np.float32(1), size, np.float32(5)))
+    # This quotient is just above 3, but rounds to 3 in float32.
+    g.output(g("Range", np.float32(0), g.input(np.float32(0.6)), np.float32(0.2)))
     g.check(runtime)
 
 
