@@ -298,7 +298,9 @@ static LogicalResult importBatchNormalization(Node &node) {
     given.emplace_back(node, b.cast(parameter, type));
   }
 
-  bool trains = node.intAttr("training_mode", 0);
+  // Before opset 14, a node trains if it asks for the statistics.
+  bool trains =
+      node.intAttr("training_mode", node.opset() < 14 && node.hasOutput(1));
   double momentum = node.floatAttr("momentum", 0.9F);
   Term mean = trains ? r.reduce(Kind::Mean, x) : given[2];
   x = x - r.spread(mean);

@@ -307,6 +307,10 @@ LogicalResult Node::importInFloat32(ImportFunction rule) {
 
 size_t Node::getNumOutputs() const { return proto.output_size(); }
 
+bool Node::hasOutput(size_t i) const {
+  return i < getNumOutputs() && !proto.output(static_cast<int>(i)).empty();
+}
+
 LogicalResult Node::define(ValueRange results) {
   outputs.assign(results.begin(), results.end());
   return success();

@@ -133,6 +133,8 @@ public:
   GraphState &state() const { return graph; }
 
   size_t getNumOutputs() const;
+  /// Whether the node gives that output a name.
+  bool hasOutput(size_t i) const;
   LogicalResult define(ValueRange results);
   LogicalResult defineOrFail(FailureOr<Value> result) {
     return failed(result) ? failure() : define(*result);

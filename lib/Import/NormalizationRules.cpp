@@ -53,7 +53,13 @@ static LogicalResult importGroupNormalization(Node &node) {
   Size length = shape[1] / groups * product(ArrayRef(shape).drop_front(2));
   Value normal = normalizePlanes(
       node, b.reshape(node.input(0), {shape[0], groups, length}));
-  return node.defineOrFail(applyGainAndBias(node, b.reshape(normal, shape)));
+  // Before opset 21 each group has a gain and a bias, not each channel.
+  bool isPerGroup = node.opset() < 21;
+  FailureOr<Value> result =
+      applyGainAndBias(node, isPerGroup ? normal : b.reshape(normal, shape));
+  if (failed(result))
+    return failure();
+  return node.define(isPerGroup ? b.reshape(*result, shape) : *result);
 }
 
 static LogicalResult importLRN(Node &node) {

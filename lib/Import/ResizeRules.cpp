@@ -21,8 +21,6 @@ struct ResizedAxis {
   /// `from` times the scale, as an `f64` scalar. `to` is a whole number near
   /// it.
   Term exactTo;
-  /// Whether it is known now that the result is the smaller.
-  bool shrinks = false;
 };
 
 /// The sizes of one axis and the part of it that is kept, as `f64` scalars.
@@ -127,7 +125,6 @@ static LogicalResult applyScale(Node &node, ResizedAxis &r, Term scale) {
       return node.error() << "cannot resize axis " << r.axis << " by "
                           << factor;
     r.to = scaleInFloat32(b, r.from, factor);
-    r.shrinks = factor < 1;
     return success();
   }
   Term size = select(0 < scale, r.exactTo.cast(b.getF32Type()), -1);
@@ -313,9 +310,12 @@ static LogicalResult importResize(Node &node) {
     Term x = transform(extents, Term(node, b.iota(r.to)).cast(f64));
     Term inside = clamp(x, 0, extents.from - 1);
     // Opset 10 leaves rounding open. ONNX Runtime rounds up when it shrinks.
-    Snap snap = getRounding(isOld && r.shrinks ? "ceil" : roundingName);
-    if (*kind == Filter::Nearest)
-      result = gatherAt(b, result, r.axis, snap(inside));
+    if (*kind == Filter::Nearest && node.opset() == 10)
+      result = gatherAt(
+          b, result, r.axis,
+          select(r.exactTo < extents.from, ceil(inside), floor(inside)));
+    else if (*kind == Filter::Nearest)
+      result = gatherAt(b, result, r.axis, getRounding(roundingName)(inside));
     else if (*kind == Filter::Linear && !antialiases)
       result = interpolate(b, result, r.axis, inside);
     else

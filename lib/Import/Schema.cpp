@@ -47,12 +47,17 @@ llvm::Error q::checkAgainstSchema(const onnx::NodeProto &node, int opset,
                                   ArrayRef<Type> inputTypes) {
   const onnx::OpSchema *schema = nullptr;
   std::string domain = isDefaultDomain(node.domain()) ? "" : node.domain();
-  if (!onnx::OpSchemaRegistry::Schema(node.op_type(), domain))
+  const onnx::OpSchema *newest =
+      onnx::OpSchemaRegistry::Schema(node.op_type(), domain);
+  if (!newest)
     return llvm::Error::success();
   try {
     schema = onnx::OpSchemaRegistry::Schema(node.op_type(), opset, domain);
     if (!schema)
       return makeError("the operator does not exist in opset {0}", opset);
+    // libonnx cannot check a form that it deprecated for a corrected one.
+    if (schema->Deprecated() && !newest->Deprecated())
+      schema = newest;
     schema->Verify(node);
   } catch (const std::exception &exception) {
     return makeError("invalid in opset {0}: {1}", opset,
