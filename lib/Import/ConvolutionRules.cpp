@@ -54,6 +54,8 @@ namespace {
 /// w[t * s + r]`. So each phase `r` is a filter of a plain convolution, and no
 /// zeros go between the input's elements.
 struct Phases {
+  /// Makes the filters of a tensor that has the weights' shape.
+  Value arrange(Value weights) const;
   Value buildFilters() const;
   Value convolve() const;
   /// How many elements each filter has on spatial axis `i`.
@@ -83,9 +85,8 @@ static Value spreadOut(Node &node, Value tensor, int64_t axis, int64_t gap) {
   return b.reshape(tensor, shape);
 }
 
-Value Phases::buildFilters() const {
+Value Phases::arrange(Value weights) const {
   GraphBuilder &b = node.builder();
-  Value weights = node.input(1);
   int64_t rank = std::ssize(window.shape);
   SmallVector<Size> whole = node.sizesOf(weights);
   Size depth = whole[0] / groups;
@@ -113,6 +114,28 @@ Value Phases::buildFilters() const {
     order.push_back(4 + 2 * i);
   llvm::append_range(order, getOtherAxes(order, rankOf(weights)));
   return b.reshape(b.transpose(weights, order), filters);
+}
+
+/// Weights with a scale for each filter stay behind a `q.dequantize`, so that
+/// the sums can be taken in integers. One with a single scale sinks by itself.
+Value Phases::buildFilters() const {
+  Value weights = node.input(1);
+  auto source = weights.getDefiningOp<DequantizeOp>();
+  if (!source || source.getAxis() != 1U || source.getBlockSize() ||
+      !isByte(elementTypeOf(source.getInput())) ||
+      !isEverywhere(source.getZeroPoint(), 0))
+    return arrange(weights);
+
+  GraphBuilder &b = node.builder();
+  Value codes = arrange(source.getInput());
+  int64_t filters = shapeOf(codes).front();
+  int64_t channels = shapeOf(weights)[1];
+  Value scales = b.broadcast(source.getScale(), 1,
+                             {groups, channels, filters / groups / channels});
+  scales = b.reshape(scales, Size(filters));
+  Value zeros = b.splat(elementTypeOf(codes), 0, filters);
+  return b.build<DequantizeOp>(elementTypeOf(weights), codes, scales, zeros,
+                               b.getI64IntegerAttr(0));
 }
 
 Value Phases::convolve() const {

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 from onnx_models import Graph, reference, runtime
-from tool_runner import enter_empty_folder
+from tool_runner import enter_empty_folder, run
 
 random = np.random.default_rng(0)
 
@@ -123,6 +123,41 @@ def check_resizes():
     g.check(reference, 1e-5)
 
 
+def check_older_forms():
+    g = Graph("per-group", opset=18)
+    x = g.input(floats(2, 6, 3), ["N", 6, "L"])
+    g.output(g("GroupNormalization", x, floats(2), floats(2), num_groups=2))
+    g.check(runtime, 1e-5)
+
+    g = Graph("opset-10", opset=10)
+    x = g.input(floats(4, 3, 7, 9), ["N", 3, "H", "W"])
+    # ONNX Runtime moves the statistics in place, so the nodes cannot share them.
+    training, inference = ([g.input(floats(3) + 2) for _ in range(4)] for _ in range(2))
+    g.output(g("BatchNormalization", x, *training, results=5)[0])
+    g.output(g("BatchNormalization", x, *inference))
+    scales = np.float32([1, 1, 0.6, 1.7])
+    g.output(g("Resize", x, scales))
+    g.output(g("Resize", x, g.input(scales)))
+    g.check(runtime, 1e-5)
+
+
+def check_quantized_weights():
+    g = Graph("quantized-weights")
+    x = g.input(np.uint8(floats(2, 4, 5, 3, reach=100) + 100), ["N", 4, "H", 3])
+    x = g("DequantizeLinear", x, np.float32(0.01), np.uint8(90))
+    codes, scales = np.int8(floats(4, 3, 3, 2, reach=120)), np.float32([0.01, 0.02, 0.03])
+    w = g("DequantizeLinear", codes, scales)
+    g.output(g("ConvTranspose", x, w, strides=[2, 3], dilations=[2, 1], group=2))
+    g.output(g("ConvTranspose", x, w))
+    # The filters' padding is not 0 for these, so they stay in floats.
+    w = g("DequantizeLinear", codes, scales, np.int8([1, -2, 3]))
+    g.output(g("ConvTranspose", x, w, strides=[2, 2]))
+    g.check(runtime, 1e-4)
+    imported = run("q-translate", "--import-onnx", f"{g.name}/model.onnx").stdout
+    lines = run("q-opt", "--q-optimize", input=imported).stdout.splitlines()
+    assert sorted(line[-4:] for line in lines if "q.conv" in line) == ["f32>", "i32>", "i32>"]
+
+
 enter_empty_folder()
 check_transposed_convolutions()
 check_columns()
@@ -131,4 +166,6 @@ check_normalizations()
 check_grids()
 check_regions()
 check_resizes()
+check_older_forms()
+check_quantized_weights()
 sys.exit("\n".join(Graph.problems) or 0)
