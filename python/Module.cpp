@@ -48,8 +48,8 @@ static auto callUnlocked(Function function) {
 
 /// Names come from the model, so they need not be valid UTF-8.
 static nb::str toText(StringRef text) {
-  return nb::steal<nb::str>(
-      PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(
+      text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
 }
 
 /// Returns the session and the compiler's warnings. `source` is the model, or

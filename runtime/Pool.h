@@ -25,13 +25,17 @@ public:
     Entry *entry = entries.find([&](const Entry &candidate) {
       return !candidate.isTaken && candidate.capacity == capacity;
     });
-    if (!entry && !(entry = entries.push()))
-      return nullptr;
-    if (!entry->memory && !(entry->memory = allocate(capacity))) {
-      entries.pop();
-      return nullptr;
+    if (!entry) {
+      entry = entries.push();
+      if (!entry)
+        return nullptr;
+      entry->memory = allocate(capacity);
+      if (!entry->memory) {
+        entries.pop();
+        return nullptr;
+      }
+      entry->capacity = capacity;
     }
-    entry->capacity = capacity;
     entry->isTaken = true;
     return entry->memory;
   }

@@ -12,7 +12,6 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "onnx/defs/schema.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -20,10 +19,9 @@ using namespace mlir::q;
 /// Whether no operator of the model changed between `opset` and the oldest one.
 static bool suitsOldestOpset(const onnx::ModelProto &model, int64_t opset) {
   auto isUnchanged = [&](const onnx::NodeProto &node) {
-    const onnx::OpSchema *schema =
-        onnx::OpSchemaRegistry::Schema(node.op_type(), kOldestOpset);
+    std::optional<Schema> schema = Schema::find(node.op_type(), kOldestOpset);
     return isDefaultDomain(node.domain()) && schema &&
-           schema->since_version() <= opset &&
+           schema->getVersion() <= opset &&
            llvm::none_of(node.attribute(),
                          std::mem_fn(&onnx::AttributeProto::has_g));
   };

@@ -35,6 +35,8 @@ std::optional<Schema> Schema::find(StringRef opType, int opset) {
   return Schema(*schema);
 }
 
+int Schema::getVersion() const { return schema->since_version(); }
+
 bool Schema::allowsInput(size_t i, ElementType type) const {
   return i < schema->inputs().size() && allows(schema->inputs()[i], type);
 }

@@ -25,6 +25,8 @@ class Schema {
 public:
   static std::optional<Schema> find(StringRef opType, int opset);
 
+  /// The opset in which the operator last changed.
+  int getVersion() const;
   /// False also if the operator has no such input.
   bool allowsInput(size_t i, ElementType type) const;
   bool allowsResult(ElementType type) const;
