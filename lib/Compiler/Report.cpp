@@ -47,11 +47,17 @@ static StringRef describe(Arithmetic arithmetic) {
 
 void q::printReport(const Model &model, raw_ostream &os) {
   DenseMap<Location, Arithmetic> arithmetic;
+  DenseMap<Location, Arithmetic> layers;
   DenseMap<Location, StringRef> operations;
   model.getMain().walk([&](ShapedOpInterface op) {
-    Arithmetic &known = arithmetic[op.getLoc()];
-    known = std::max(known, classify(op));
-    operations[op.getLoc()] = op->getName().getStringRef();
+    Location location = op.getLoc();
+    layers[location] = std::max(layers[location], classify(op));
+    // A recomposed layer stands for several nodes.
+    auto fused = dyn_cast<FusedLoc>(location);
+    for (Location node : fused ? fused.getLocations() : ArrayRef(location)) {
+      arithmetic[node] = std::max(arithmetic[node], classify(op));
+      operations[node] = op->getName().getStringRef();
+    }
   });
 
   auto printRow = [&](StringRef runsIn, StringRef opType, const Twine &name) {
@@ -68,7 +74,7 @@ void q::printReport(const Model &model, raw_ostream &os) {
                "line " + Twine(place.getLine()));
   }
 
-  auto kinds = llvm::make_second_range(arithmetic);
+  auto kinds = llvm::make_second_range(layers);
   size_t integers = llvm::count(kinds, Arithmetic::IntegerSums);
   os << integers << " of "
      << integers + llvm::count(kinds, Arithmetic::FloatSums)

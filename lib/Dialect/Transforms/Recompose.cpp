@@ -189,14 +189,35 @@ static Value recompose(GraphBuilder &b, Operation *op) {
   return nullptr;
 }
 
+/// Names `root` and the operations that only it needs, for reports.
+static Location locateFormula(Operation *root) {
+  SetVector<Operation *> parts;
+  parts.insert(root);
+  auto isPart = [&](Operation *op) { return parts.contains(op); };
+  for (size_t i = 0; i < parts.size(); ++i)
+    for (Value operand : parts[i]->getOperands())
+      if (auto op = operand.getDefiningOp<ShapedOpInterface>();
+          op && llvm::all_of(op->getUsers(), isPart))
+        parts.insert(op);
+  return FusedLoc::get(
+      root->getContext(),
+      llvm::map_to_vector(parts, [](Operation *op) { return op->getLoc(); }));
+}
+
 namespace {
 struct Recompose : q::impl::RecomposePassBase<Recompose> {
   void runOnOperation() override {
     replaceEach(getOperation(), [](GraphBuilder &b, Operation *op) {
       // An operand that is left out may have been the one to know a size.
       Value layer = recompose(b, op);
-      return layer && layer.getType() == op->getResult(0).getType() ? layer
-                                                                    : nullptr;
+      if (!layer || layer.getType() != op->getResult(0).getType())
+        return Value();
+      // What restores attention's layout may cancel later.
+      Operation *core = layer.getDefiningOp();
+      while (isa<CastOp, ReshapeOp, TransposeOp>(core))
+        core = core->getOperand(0).getDefiningOp();
+      core->setLoc(locateFormula(op));
+      return layer;
     });
   }
 };
