@@ -9,6 +9,7 @@
 #include <memory>
 #include <set>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -72,6 +73,21 @@ TEST(Launch, GivesEachTaskAlignedScratchOfItsOwn) {
                 bytes);
     });
   }
+}
+
+TEST(Run, ShrinksTheArenaAfterSeveralSmallRuns) {
+  auto context = makeContext(1);
+  // A new mapping holds zeros, so a mark shows that the old one is kept.
+  auto wasMarked = [&](int64_t bytes) {
+    char *arena = static_cast<char *>(qrtBeginRun(context.get(), bytes));
+    bool marked = std::exchange(*arena, 1) == 1;
+    EXPECT_EQ(qrtEndRun(context.get()), nullptr);
+    return marked;
+  };
+  EXPECT_FALSE(wasMarked(1 << 20));
+  for (int run = 0; run < 3; ++run)
+    EXPECT_TRUE(wasMarked(64));
+  EXPECT_FALSE(wasMarked(64));
 }
 
 TEST(Run, ReusesBuffersThatAreFreed) {
