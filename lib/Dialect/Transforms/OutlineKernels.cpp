@@ -5,6 +5,7 @@
 #include "QDialect/Dialect/IR/Builder.h"
 #include "QDialect/Support/Marks.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/OperationSupport.h"
 
@@ -22,6 +23,11 @@ static constexpr size_t kMaxKernelOps = 96;
 static bool isHeavy(Operation *op) {
   return isa<AttentionOp, BlockMatMulOp, ConvOp, MatMulOp, PoolOp, ReduceOp>(
       op);
+}
+
+/// These work on whole buffers, so fuse with neither producers nor users.
+static bool standsAlone(Operation *op) {
+  return isa<ScanOp, ScatterOp, SortOp, UpdateOp>(op);
 }
 
 /// A reshape only renames a buffer, so it stays in the caller.
@@ -108,8 +114,7 @@ static Access getAccess(OpOperand &operand) {
                                                            : Access::Repeated;
   if (isa<GatherOp>(user))
     return isFirst ? Access::Stored : Access::Repeated;
-  if (isa<ScanOp, ScatterOp, SortOp, UpdateOp>(user) ||
-      (isa<PadOp>(user) && !isFirst))
+  if (standsAlone(user) || (isa<PadOp>(user) && !isFirst))
     return Access::Stored;
   return isa<BroadcastOp>(user) ? Access::Repeated : Access::Moved;
 }
@@ -162,8 +167,7 @@ bool Partitioner::followsStoredValues(Operation *op) const {
 }
 
 bool Partitioner::canJoin(Operation *op, Access access, Operation *root) const {
-  if (!needsKernel(op) ||
-      isa<ConcatOp, ScanOp, ScatterOp, SortOp, UpdateOp>(op) ||
+  if (!needsKernel(op) || standsAlone(op) || isa<ConcatOp>(op) ||
       access == Access::Stored)
     return false;
   if (isCheap(op))
