@@ -8,6 +8,10 @@ dependencies:
   - clangxx 21.1.*
   - clang-tools 21.1.*
   - compiler-rt 21.1.*
+  # Headers for the runtime that AArch64 models carry.
+  - sysroot_linux-aarch64 2.34.*
+  - libstdcxx-devel_linux-aarch64
+  - patchelf
   - libonnx 1.22.*
   - libprotobuf
   - zlib

@@ -1,0 +1,1 @@
+qdialect_tool(q-translate q-translate.cpp)
