@@ -9,7 +9,8 @@
 extern "C" {
 #endif
 
-/// Counts the changes to this interface. They only ever add to `QrtModel`.
+/// Counts the changes to this interface. They only ever add to the end of
+/// `QrtModel`, so a header of any version serves the models of later ones.
 #define QRT_FORMAT_VERSION 1
 
 /// Threads and memory for one run at a time.
@@ -39,18 +40,32 @@ typedef struct QrtCacheInfo {
   int32_t grows;
 } QrtCacheInfo;
 
-/// The caller's memory for a tensor, in row-major order.
-typedef struct QrtBuffer {
-  /// For an output, null asks for the context's memory, which the run then
-  /// lends until the next one.
-  void *data;
+/// An input's elements, in row-major order. A run writes only to a cache's.
+typedef struct QrtInput {
+  const void *data;
+  /// Exactly as many as the shape takes.
   int64_t bytes;
-  /// One size for each axis, which a run writes for an output. May be null if
-  /// all sizes are static.
-  int64_t *shape;
-} QrtBuffer;
+  /// One size for each axis. May be null if the model fixes them all.
+  const int64_t *shape;
+} QrtInput;
 
-/// A function that returns a string returns null, or else an error message.
+/// Where an output goes. A run sets `data` and `bytes` and fills `shape`, even
+/// if it then fails because a buffer is too small.
+typedef struct QrtOutput {
+  /// Must not overlap an input. With null, the output is not copied, and `data`
+  /// lasts until the context's next run.
+  void *buffer;
+  /// The bytes that `buffer` has room for.
+  int64_t capacity;
+  /// Room for one size for each axis, or null.
+  int64_t *shape;
+  /// The elements, in row-major order.
+  const void *data;
+  int64_t bytes;
+} QrtOutput;
+
+/// A function that returns a string returns null, or else an error message,
+/// which lasts until the context's next run.
 typedef struct QrtModel {
   int32_t formatVersion;
   int32_t inputCount;
@@ -67,12 +82,13 @@ typedef struct QrtModel {
   /// on one for each available CPU if that is 0.
   const char *(*createContext)(int threads, QrtContext **context);
   void (*destroyContext)(QrtContext *context);
-  const char *(*run)(QrtContext *context, const QrtBuffer *inputs,
-                     QrtBuffer *outputs);
-  /// Like `run` for a GPU, with the buffers' data there. `stream` is a
+  /// Takes the inputs and the outputs in the order that the model lists them.
+  const char *(*run)(QrtContext *context, const QrtInput *inputs,
+                     QrtOutput *outputs);
+  /// Like `run` for a GPU, with the tensors' elements there. `stream` is a
   /// `hipStream_t`, and has the outputs once it has done its work so far.
   const char *(*runOnStream)(QrtContext *context, void *stream,
-                             const QrtBuffer *inputs, QrtBuffer *outputs);
+                             const QrtInput *inputs, QrtOutput *outputs);
   /// Names the library that stands for HIP, before the context's first run.
   void (*useHipLibrary)(QrtContext *context, const char *path);
 } QrtModel;
