@@ -3,6 +3,7 @@ add_library(QDialectRuntime STATIC
   Context.cpp
   Device.cpp
   Hip.cpp
+  Profiler.cpp
   Status.cpp
   ThreadPool.cpp)
 target_include_directories(QDialectRuntime PUBLIC include)

@@ -11,13 +11,19 @@ using namespace qrt;
 
 Device::~Device() {
   endRun();
-  if (stream) {
+  endStream();
+  if (ownStream || lastUse) {
     enter();
+    if (lastUse) {
+      library.hipEventSynchronize(lastUse);
+      library.hipEventDestroy(lastUse);
+    }
     models.forEach([&](Model &loaded) { unload(loaded); });
     if (arena)
       library.hipFree(arena);
     buffers.releaseAll(library.hipFree);
-    library.hipStreamDestroy(stream);
+    if (ownStream)
+      library.hipStreamDestroy(ownStream);
     leave();
   }
   free(libraryPath);
@@ -29,10 +35,23 @@ void Device::useLibrary(const char *path) {
   hasLostPath = path && !libraryPath;
 }
 
-bool Device::check(hip::Error error, const char *action, const char *object) {
-  return error == hip::kSuccess ||
-         status.fail("cannot %s%s: %s (HIP error %d)", action, object,
-                     library.hipGetErrorString(error), error);
+bool Device::start() {
+  if (hasLostPath)
+    return status.failForMemory();
+  return library.load(libraryPath, status) &&
+         check(library.hipInit(0), "find an AMD GPU");
+}
+
+/// Sets `chip` to that of `device`.
+bool Device::identify(int device) {
+  hip::DeviceProperties properties = {};
+  if (!check(library.hipGetDevicePropertiesR0600(&properties, device),
+             "identify a GPU"))
+    return false;
+  // Our code works with the features after the colon on or off.
+  int length = strcspn(properties.gcnArchName, ":");
+  snprintf(chip, sizeof(chip), "%.*s", length, properties.gcnArchName);
+  return true;
 }
 
 /// Settles on the first GPU that has the chip. Until one has, every run looks
@@ -40,28 +59,18 @@ bool Device::check(hip::Error error, const char *action, const char *object) {
 bool Device::choose(const char *wantedChip) {
   if (ordinal != kNoDevice)
     return strcmp(chip, wantedChip) == 0 ||
-           status.fail(
-               "the model is compiled for %s, but the context's GPU is %s",
-               wantedChip, chip);
-  if (hasLostPath)
-    return status.failForMemory();
+           status.fail("the model is compiled for %s, but the %s's GPU is %s",
+                       wantedChip, isOnStream ? "stream" : "context", chip);
   int count = 0;
-  if (!library.load(libraryPath, status) ||
-      !check(library.hipInit(0), "find an AMD GPU") ||
-      !check(library.hipGetDeviceCount(&count), "find an AMD GPU"))
+  if (!start() || !check(library.hipGetDeviceCount(&count), "find an AMD GPU"))
     return false;
   if (count == 0)
     return status.fail("cannot find an AMD GPU: HIP lists no device");
 
   char others[256] = "";
   for (int i = 0; i < count; ++i) {
-    hip::DeviceProperties properties = {};
-    if (!check(library.hipGetDevicePropertiesR0600(&properties, i),
-               "identify a GPU"))
+    if (!identify(i))
       return false;
-    // Our code works with the features after the colon on or off.
-    int length = strcspn(properties.gcnArchName, ":");
-    snprintf(chip, sizeof(chip), "%.*s", length, properties.gcnArchName);
     if (strcmp(chip, wantedChip) == 0) {
       ordinal = i;
       return true;
@@ -71,6 +80,24 @@ bool Device::choose(const char *wantedChip) {
   }
   return status.fail("the model is compiled for %s, but the %s %s", wantedChip,
                      count == 1 ? "GPU is" : "GPUs are", others);
+}
+
+/// Moves to the stream's GPU, unless the context has used another.
+bool Device::chooseForStream() {
+  int device = kNoDevice;
+  if ((ordinal == kNoDevice && !start()) || !library.loadExtras(status) ||
+      !check(hip::isDefault(stream)
+                 ? library.hipGetDevice(&device)
+                 : library.hipStreamGetDevice(stream, &device),
+             "find the stream's GPU"))
+    return false;
+  if (device == ordinal)
+    return true;
+  if (ownStream || lastUse)
+    return status.fail("the stream is on GPU %d, but the context is on GPU %d",
+                       device, ordinal);
+  ordinal = identify(device) ? device : kNoDevice;
+  return status.isOk();
 }
 
 /// HIP's current device belongs to the thread, which may differ from run to
@@ -175,27 +202,116 @@ void Device::unload(Model &loaded) {
   free(loaded.kernels);
 }
 
+bool Device::createEvent(hip::Event &event, unsigned flags) {
+  if (!check(library.hipEventCreateWithFlags(&event, flags), "create an event"))
+    event = nullptr;
+  return event;
+}
+
+/// Equal handles do not prove that the stream is the same, so it always waits.
+bool Device::awaitEarlierStream() {
+  return !lastUse || check(library.hipStreamWaitEvent(stream, lastUse, 0),
+                           "follow the context's earlier work");
+}
+
+void Device::beginStream(hip::Stream callersStream) {
+  stream = callersStream;
+  isOnStream = true;
+  isStreamReady = chooseForStream() && enter() && awaitEarlierStream();
+}
+
+void Device::copy(void *to, const void *from, int64_t bytes) {
+  if (isStreamReady && status.isOk() && to != from && bytes != 0)
+    check(library.hipMemcpyDtoDAsync(to, from, bytes, stream),
+          "copy a tensor within the GPU");
+}
+
+void Device::endStream() {
+  // Even after an error, since the work so far uses the arena.
+  if (std::exchange(isStreamReady, false) && lastUse &&
+      !check(library.hipEventRecord(lastUse, stream),
+             "mark the end of the run"))
+    library.hipStreamSynchronize(stream);
+  leave();
+  // A stream that no model has run on does not settle the choice of GPU.
+  if (std::exchange(isOnStream, false) && !ownStream && !lastUse)
+    ordinal = kNoDevice;
+}
+
+/// Gets `stream` ready for a run. After that the context keeps to its GPU.
+bool Device::prepareStream() {
+  if (isOnStream)
+    return lastUse || createEvent(lastUse, hip::kEventDisableTiming);
+  if (!enter())
+    return false;
+  if (!ownStream &&
+      !check(library.hipStreamCreate(&ownStream), "create a stream")) {
+    ownStream = nullptr;
+    return false;
+  }
+  stream = ownStream;
+  return awaitEarlierStream();
+}
+
 void *Device::beginRun(const QrtProgram &program, const void *weights,
                        int64_t arenaBytes) {
-  if (!choose(program.chip) || !enter())
+  if (!status.isOk() || !choose(program.chip) || !prepareStream())
     return nullptr;
-  if (!stream && !check(library.hipStreamCreate(&stream), "create a stream")) {
-    stream = nullptr;
-    return nullptr;
-  }
   Model *loaded = findOrLoad(program, weights);
   if (!loaded || !reserveArena(arenaBytes))
     return nullptr;
   downloads.forEach([](Download &slot) { slot.isTaken = false; });
   buffers.giveAllBack();
+  mappings.clear();
   model = loaded;
   return arena;
 }
 
 void Device::upload(void *to, const void *from, int64_t bytes) {
-  if (isWorking() && bytes != 0)
+  if (isOnStream)
+    copy(to, from, bytes);
+  else if (isWorking() && bytes != 0)
     check(library.hipMemcpyHtoDAsync(to, from, bytes, stream),
           "copy an input to the GPU");
+}
+
+void *Device::mapMirror(QrtMirror &mirror) {
+  if (!mirror.memory) {
+    mirror.library = library;
+    mirror.memory = allocate(mirror.bytes, "caches");
+  }
+  // This copy waits, so that bytes that failed to arrive are never kept.
+  if (mirror.memory && !mirror.isLoaded)
+    mirror.isLoaded =
+        check(library.hipMemcpyHtoD(mirror.memory, mirror.host, mirror.bytes),
+              "copy a cache to the GPU");
+  mirror.isHostStale = mirror.isLoaded;
+  return mirror.memory;
+}
+
+void *Device::mapCache(void *input, int64_t bytes) {
+  if (!isWorking())
+    return nullptr;
+  // Kernels expect what the arena gives them.
+  if (isOnStream && input && reinterpret_cast<uintptr_t>(input) % 64 == 0)
+    return input;
+  Mapping *mapping = mappings.push();
+  if (!mapping) {
+    status.failForMemory();
+    return nullptr;
+  }
+  *mapping = {input, nullptr, bytes, false};
+  for (QrtMirror *mirror : mirrors) {
+    if (!isOnStream && mirror->host == input && mirror->bytes == bytes) {
+      mapping->isMirrored = true;
+      return mapping->memory = mapMirror(*mirror);
+    }
+  }
+  mapping->memory = takeBuffer(bytes);
+  if (!mapping->memory)
+    status.failForMemory();
+  upload(mapping->memory, input, bytes);
+  return mapping->memory;
 }
 
 void Device::launch(int64_t kernel, int64_t blocks, int64_t threads,
@@ -221,9 +337,27 @@ void Device::launch(int64_t kernel, int64_t blocks, int64_t threads,
         "launch kernel ", name);
 }
 
+/// Copies to where the caller has its tensors.
+void Device::fetch(void *to, const void *from, int64_t bytes) {
+  if (isOnStream)
+    copy(to, from, bytes);
+  else if (bytes != 0)
+    check(library.hipMemcpyDtoHAsync(to, from, bytes, stream),
+          "copy an output from the GPU");
+}
+
 void *Device::download(const void *from, int64_t bytes) {
   if (!isWorking())
     return nullptr;
+  if (Mapping *cache = mappings.find([&](const Mapping &mapping) {
+        return mapping.memory == from && mapping.bytes == bytes;
+      })) {
+    if (!cache->isMirrored)
+      fetch(cache->input, from, bytes);
+    return status.isOk() ? cache->input : nullptr;
+  }
+  if (isOnStream)
+    return const_cast<void *>(from);
   Download *slot = downloads.find(
       [](const Download &candidate) { return !candidate.isTaken; });
   if (!slot)
@@ -234,20 +368,26 @@ void *Device::download(const void *from, int64_t bytes) {
     return nullptr;
   }
   slot->isTaken = true;
-  if (bytes != 0)
-    check(library.hipMemcpyDtoHAsync(to, from, bytes, stream),
-          "copy an output from the GPU");
+  fetch(to, from, bytes);
   return status.isOk() ? to : nullptr;
 }
 
 int64_t Device::read(const void *from, int64_t bytes) {
   readValue = 0;
   bool hasArrived =
-      isWorking() &&
+      (model || isStreamReady) && status.isOk() &&
       check(library.hipMemcpyDtoHAsync(&readValue, from, bytes, stream),
             "copy a size from the GPU") &&
       check(library.hipStreamSynchronize(stream), "wait for the GPU");
   return hasArrived ? readValue : 0;
+}
+
+int64_t Device::readInput(const void *from, int64_t bytes) {
+  if (isOnStream)
+    return read(from, bytes);
+  int64_t value = 0;
+  memcpy(&value, from, bytes);
+  return value;
 }
 
 void *Device::takeBuffer(int64_t bytes) {
@@ -257,8 +397,30 @@ void *Device::takeBuffer(int64_t bytes) {
 }
 
 void Device::endRun() {
+  bool wasRunning = std::exchange(model, nullptr);
+  if (isOnStream)
+    return;
   // Even after an error: copies that are under way use the caller's memory.
-  if (std::exchange(model, nullptr))
+  if (wasRunning)
     check(library.hipStreamSynchronize(stream), "finish the run on the GPU");
   leave();
+}
+
+bool Device::setMark(hip::Event &mark) {
+  return isWorking() && library.loadExtras(status) &&
+         (mark || createEvent(mark, hip::kEventDefault)) &&
+         check(library.hipEventRecord(mark, stream), "time a kernel");
+}
+
+int64_t Device::getNanosecondsBetween(hip::Event from, hip::Event to) {
+  float milliseconds = 0;
+  if (check(library.hipEventSynchronize(to), "wait for the GPU"))
+    check(library.hipEventElapsedTime(&milliseconds, from, to),
+          "time a kernel");
+  return static_cast<int64_t>(milliseconds * 1e6);
+}
+
+void Device::destroyMark(hip::Event mark) {
+  if (mark)
+    library.hipEventDestroy(mark);
 }

@@ -48,19 +48,25 @@ static void *openSystemLibrary(Status &status) {
   return nullptr;
 }
 
-bool hip::Library::load(const char *path, Status &status) {
-  if (!path)
-    path = getVariable("QDIALECT_HIP_LIBRARY");
-  void *library = path ? openLibrary(path) : openSystemLibrary(status);
-  if (!library)
-    return path && status.fail("cannot load the HIP runtime: %s", dlerror());
-
-  auto find = [&]<typename Pointer>(Pointer &function, const char *name) {
+/// Returns a function that sets a pointer to the library's function of a name.
+static auto makeFinder(void *library, const char *path, Status &status) {
+  return [=, &status]<typename Pointer>(Pointer &function, const char *name) {
     function = reinterpret_cast<Pointer>(dlsym(library, name));
     if (!function)
       status.fail("%s has no %s; the HIP runtime of ROCm 6 or later is needed",
                   path ? path : "libamdhip64", name);
   };
+}
+
+bool hip::Library::load(const char *path, Status &status) {
+  if (!path)
+    path = getVariable("QDIALECT_HIP_LIBRARY");
+  *this = {};
+  handle = path ? openLibrary(path) : openSystemLibrary(status);
+  if (!handle)
+    return path && status.fail("cannot load the HIP runtime: %s", dlerror());
+
+  auto find = makeFinder(handle, path, status);
   find(hipInit, "hipInit");
   find(hipGetDeviceCount, "hipGetDeviceCount");
   find(hipGetDevice, "hipGetDevice");
@@ -80,4 +86,28 @@ bool hip::Library::load(const char *path, Status &status) {
   find(hipModuleLaunchKernel, "hipModuleLaunchKernel");
   find(hipGetErrorString, "hipGetErrorString");
   return status.isOk();
+}
+
+bool hip::Library::loadExtras(Status &status) {
+  if (hipEventElapsedTime)
+    return true;
+  auto find = makeFinder(handle, nullptr, status);
+  find(hipMemcpyDtoH, "hipMemcpyDtoH");
+  find(hipStreamGetDevice, "hipStreamGetDevice");
+  find(hipStreamWaitEvent, "hipStreamWaitEvent");
+  find(hipMemcpyDtoDAsync, "hipMemcpyDtoDAsync");
+  find(hipEventCreateWithFlags, "hipEventCreateWithFlags");
+  find(hipEventDestroy, "hipEventDestroy");
+  find(hipEventRecord, "hipEventRecord");
+  find(hipEventSynchronize, "hipEventSynchronize");
+  if (status.isOk())
+    find(hipEventElapsedTime, "hipEventElapsedTime");
+  return status.isOk();
+}
+
+bool hip::Library::check(Status &status, Error error, const char *action,
+                         const char *object) const {
+  return error == kSuccess ||
+         status.fail("cannot %s%s: %s (HIP error %d)", action, object,
+                     hipGetErrorString(error), error);
 }

@@ -23,8 +23,18 @@ constexpr Error kSuccess = 0;
 constexpr Error kOutOfMemory = 2;
 
 using Stream = struct OpaqueStream *;
+using Event = struct OpaqueEvent *;
 using Module = struct OpaqueModule *;
 using Function = struct OpaqueFunction *;
+
+/// Null, `hipStreamLegacy` and `hipStreamPerThread` are not objects, and belong
+/// to the thread's current device.
+inline bool isDefault(Stream stream) {
+  return reinterpret_cast<uintptr_t>(stream) <= 2;
+}
+
+constexpr unsigned kEventDefault = 0;
+constexpr unsigned kEventDisableTiming = 2;
 
 /// `hipDeviceProp_tR0600`, whose layout the suffix fixes.
 struct alignas(8) DeviceProperties {
@@ -52,6 +62,13 @@ struct Library {
   /// Loads the library at `path`. If that is null, loads the one that
   /// QDIALECT_HIP_LIBRARY names, or else the system's.
   bool load(const char *path, Status &status);
+  /// Then finds the functions of the second group.
+  bool loadExtras(Status &status);
+  /// Records a failure to do `action`. Returns whether there was none.
+  bool check(Status &status, Error error, const char *action,
+             const char *object = "") const;
+
+  void *handle;
 
   Error (*hipInit)(unsigned flags);
   Error (*hipGetDeviceCount)(int *count);
@@ -75,6 +92,17 @@ struct Library {
                                  unsigned sharedBytes, Stream,
                                  void **parameters, void **extra);
   const char *(*hipGetErrorString)(Error);
+
+  // Only callers' streams, mirrors and profiling need these.
+  Error (*hipMemcpyDtoH)(void *to, const void *from, size_t bytes);
+  Error (*hipStreamGetDevice)(Stream, int *device);
+  Error (*hipStreamWaitEvent)(Stream, Event, unsigned flags);
+  Error (*hipMemcpyDtoDAsync)(void *to, const void *from, size_t bytes, Stream);
+  Error (*hipEventCreateWithFlags)(Event *, unsigned flags);
+  Error (*hipEventDestroy)(Event);
+  Error (*hipEventRecord)(Event, Stream);
+  Error (*hipEventSynchronize)(Event);
+  Error (*hipEventElapsedTime)(float *milliseconds, Event start, Event end);
 };
 
 } // namespace qrt::hip

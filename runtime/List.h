@@ -13,10 +13,7 @@ template <typename T>
 class List {
 public:
   List() = default;
-  ~List() {
-    while (head)
-      pop();
-  }
+  ~List() { clear(); }
   List(const List &) = delete;
   List &operator=(const List &) = delete;
 
@@ -34,6 +31,11 @@ public:
     head = node->next;
     node->~Node();
     free(node);
+  }
+
+  void clear() {
+    while (head)
+      pop();
   }
 
   /// Returns the first element that `matches`, or null.

@@ -2,30 +2,38 @@
 
 #include "Status.h"
 
+#include <atomic>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <pthread.h>
-#include <search.h>
 
 using namespace qrt;
 
 /// Takes `text` from the heap, and returns an equal one that is never freed, or
-/// null. Equal texts are shared, so that retrying a run does not leak.
+/// null. Equal texts are shared, so that retrying a run does not leak. A lock
+/// could be left held in the child of a fork.
 static const char *intern(char *text) {
-  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-  static void *texts = nullptr;
-  auto compare = [](const void *a, const void *b) {
-    return strcmp(static_cast<const char *>(a), static_cast<const char *>(b));
+  struct Kept {
+    const char *text;
+    Kept *next;
   };
-  pthread_mutex_lock(&mutex);
-  void *node = tsearch(text, &texts, compare);
-  const char *kept = node ? *static_cast<const char **>(node) : nullptr;
-  pthread_mutex_unlock(&mutex);
-  if (kept != text)
+  static std::atomic<Kept *> newest = nullptr;
+  for (Kept *kept = newest; kept; kept = kept->next) {
+    if (strcmp(kept->text, text) == 0) {
+      free(text);
+      return kept->text;
+    }
+  }
+  auto *kept = static_cast<Kept *>(malloc(sizeof(Kept)));
+  if (!kept) {
     free(text);
-  return kept;
+    return nullptr;
+  }
+  *kept = {text, newest};
+  while (!newest.compare_exchange_weak(kept->next, kept))
+    ;
+  return text;
 }
 
 bool Status::fail(const char *format, ...) {

@@ -15,6 +15,7 @@ public:
   [[gnu::format(printf, 2, 3)]] bool fail(const char *format, ...);
   /// Records that the host's memory is short, and returns false.
   bool failForMemory();
+  const char *peek() const { return message; }
   /// Returns null or a message that is never freed, and forgets it.
   const char *take() { return std::exchange(message, nullptr); }
 

@@ -8,11 +8,15 @@
 #include <atomic>
 #include <cstddef>
 #include <pthread.h>
+#include <utility>
 
 namespace qrt {
 
 /// Keeps data that different threads write apart, and suits any vector.
 constexpr size_t kCacheLine = 64;
+
+/// The time on CLOCK_MONOTONIC.
+int64_t getNanoseconds();
 
 struct Job {
   QrtTask *task;
@@ -21,10 +25,19 @@ struct Job {
   /// Thread `i` gets the memory at `scratch + i * scratchStride`.
   char *scratch;
   int64_t scratchStride;
+  bool isTimed;
+};
+
+/// What one thread did of a timed job.
+struct Share {
+  int64_t tasks;
+  int64_t start;
+  int64_t end;
 };
 
 /// Each thread starts on its own run of consecutive tasks, so that it meets the
 /// data that it wrote for the previous layer, and then helps the others.
+/// Workers receive no signals. The child of a `fork` starts its own.
 class ThreadPool {
 public:
   static constexpr int kMaxThreads = 256;
@@ -36,8 +49,14 @@ public:
   ThreadPool &operator=(const ThreadPool &) = delete;
 
   int size() const { return threadCount; }
+  /// Has the next job look for a fork, which costs a system call.
+  void beginRun() { mayHaveForked = true; }
   /// The caller works too. Returns when all tasks are done.
   void run(const Job &newJob);
+  /// Returns a thread's share of the last job, and forgets it.
+  Share takeShare(int thread) {
+    return std::exchange(workers[thread].share, {});
+  }
 
 private:
   struct alignas(kCacheLine) Worker {
@@ -45,8 +64,10 @@ private:
     int64_t endTask;
     ThreadPool *pool;
     pthread_t thread;
+    Share share;
   };
 
+  void startWorkers(int threads);
   void serve(int self);
   void awaitJobAfter(uint64_t seen);
   void announce();
@@ -54,6 +75,9 @@ private:
 
   Worker workers[kMaxThreads] = {};
   int threadCount = 1;
+  /// The one that has the workers.
+  pid_t process = 0;
+  bool mayHaveForked = true;
   Job job = {};
 
   /// Counts jobs. Workers wait for it to change.

@@ -43,6 +43,64 @@ void qrtDestroyContext(QrtContext *context);
 /// libamdhip64 from the loader's path, ROCM_PATH or /opt/rocm.
 void qrtUseHipLibrary(QrtContext *context, const char *path);
 
+/// From here to `qrtEndStream`, the `data` of a GPU model's inputs and outputs
+/// is on the GPU, and its work is queued on `stream`, a `hipStream_t` that may
+/// be null, after the context's earlier work. The host waits only to load a
+/// model, to grow the arena, and to read a size or a condition.
+void qrtBeginStream(QrtContext *context, void *stream);
+/// Queues a copy within the GPU, unless `to` is `from`.
+void qrtCopyOnStream(QrtContext *context, void *to, const void *from,
+                     int64_t bytes);
+/// Returns the first error since `qrtBeginStream`, or null. Any other message
+/// from a model only follows from it.
+const char *qrtEndStream(QrtContext *context);
+
+/// Lets a cache in the host's memory stay on a GPU between runs, which leave
+/// the host's bytes stale. It may outlast the context. One thread at a time may
+/// use it, a run included.
+typedef struct QrtMirror QrtMirror;
+
+/// Returns null if memory is short.
+QrtMirror *qrtCreateMirror(void *host, int64_t bytes);
+void qrtDestroyMirror(QrtMirror *mirror);
+/// Names the mirrors for the context's runs, until the next call, for which the
+/// array must last. They serve one context, and a CPU's model ignores them.
+void qrtUseMirrors(QrtContext *context, QrtMirror *const *mirrors,
+                   int64_t count);
+/// Brings the host's bytes up to date. Returns null, or else a message.
+const char *qrtFetchMirror(QrtMirror *mirror);
+/// Makes the next run start from the host's bytes.
+void qrtForgetMirror(QrtMirror *mirror);
+
+typedef enum QrtSpanKind {
+  /// Comes after its kernels.
+  QrtRunSpan,
+  /// Comes after its tasks.
+  QrtKernelSpan,
+  QrtGpuKernelSpan,
+  /// One thread's share of a parallel loop.
+  QrtTasksSpan
+} QrtSpanKind;
+
+/// Something that took time.
+typedef struct QrtSpan {
+  QrtSpanKind kind;
+  /// The caller's is 0.
+  int32_t thread;
+  /// In nanoseconds of CLOCK_MONOTONIC.
+  int64_t start;
+  int64_t end;
+  /// For a kernel, what `qrtEndKernel` was given. For tasks, `count` is theirs.
+  const char *site;
+  const int64_t *numbers;
+  int64_t count;
+} QrtSpan;
+
+typedef void QrtObserver(void *closure, const QrtSpan *span);
+/// Has the running thread call `observer`, unless it is null, for each span of
+/// the later runs. Only a model that is compiled for it times its kernels.
+void qrtObserve(QrtContext *context, QrtObserver *observer, void *closure);
+
 // The rest is for compiled code.
 
 /// Starts a run, and returns its arena, or null if memory is short.
@@ -67,6 +125,12 @@ typedef void QrtTask(void *closure, int64_t index, void *scratch);
 void qrtLaunch(QrtContext *context, QrtTask *task, void *closure, int64_t count,
                int64_t scratchBytes);
 
+/// These bracket a call of a kernel, if the model is compiled for profiling.
+void qrtBeginKernel(QrtContext *context);
+/// `count` numbers of type `int64_t` follow, of which 32 are kept. The pass
+/// `q-instrument-calls` says what they and the site mean.
+void qrtEndKernel(QrtContext *context, const char *site, int64_t count, ...);
+
 /// A model's code for a GPU.
 typedef struct QrtProgram {
   const char *chip;
@@ -85,23 +149,30 @@ void *qrtBeginDeviceRun(QrtContext *context, const QrtProgram *program,
 /// Returns the GPU's copy of the run's weights.
 void *qrtGetDeviceWeights(QrtContext *context);
 
-// These three take effect in order, and need not wait for the GPU.
+// These four take effect in order, and need not wait for the GPU.
 
-/// `host` must stay as it is until the run ends.
+/// `host` must stay as it is until the run ends. On a caller's stream, it is on
+/// the GPU too.
 void qrtUpload(QrtContext *context, void *device, const void *host,
                int64_t bytes);
+/// Returns where kernels may update an input. Downloading all of that updates
+/// the input itself, and returns it. Returns null if the run has failed.
+void *qrtMapCache(QrtContext *context, void *input, int64_t bytes);
 /// Launches the program's kernel number `kernel`, unless `blocks` is 0.
 /// `arguments` has the kernel's own layout, and is copied at once.
 void qrtLaunchKernel(QrtContext *context, int64_t kernel, int64_t blocks,
                      int64_t threads, const void *arguments,
                      int64_t argumentBytes);
 /// Returns host memory, aligned to 64 bytes, that is filled when the run ends
-/// and lasts until the next one. Returns null if the run has failed.
+/// and lasts until the next one. On a caller's stream, returns `device`.
+/// Returns null if the run has failed.
 void *qrtDownload(QrtContext *context, const void *device, int64_t bytes);
 
 /// Waits for the GPU, and returns an integer of at most 8 bytes from there.
 /// Returns 0 if the run has failed.
 int64_t qrtRead(QrtContext *context, const void *device, int64_t bytes);
+/// Likewise from an input, wherever that is, even before the run has begun.
+int64_t qrtReadInput(QrtContext *context, const void *input, int64_t bytes);
 
 #ifdef __cplusplus
 }
