@@ -7,6 +7,7 @@ add_library(QDialectHeaders INTERFACE)
 target_include_directories(QDialectHeaders INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(QDialectHeaders SYSTEM INTERFACE
   ${QDIALECT_GENERATED_DIR} ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+target_compile_features(QDialectHeaders INTERFACE cxx_std_20)
 target_link_libraries(QDialectHeaders INTERFACE MLIR LLVM)
 
 # Parsing MLIR's headers is most of a file's compile time, so all targets share one parse.
@@ -30,6 +31,17 @@ function(qdialect_library name)
   target_link_libraries(${name} PUBLIC QDialectHeaders ${ARG_USES})
   target_precompile_headers(${name} REUSE_FROM QDialectPrecompiled)
   add_dependencies(${name} QDialectGenerated)
+endfunction()
+
+# qdialect_shared_library(<name> <SHARED|MODULE> <source>... [USES <library>...])
+# Our symbols stay visible, so that libMLIR and other plugins share our type IDs.
+function(qdialect_shared_library name type)
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "" "" USES)
+  add_library(${name} ${type} ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE ${ARG_USES})
+  target_link_options(${name} PRIVATE
+    LINKER:--as-needed LINKER:-z,defs LINKER:--exclude-libs=liblldELF.a:liblldCommon.a)
+  set_target_properties(${name} PROPERTIES LINKER_TYPE LLD)
 endfunction()
 
 # qdialect_tablegen(<input> <output> <mlir-tblgen flag>...), with paths under include/QDialect.
