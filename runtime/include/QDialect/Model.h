@@ -77,6 +77,8 @@ typedef struct QrtModel {
   /// The CPU or the GPU that the model is compiled for.
   const char *target;
   const char *compilerVersion;
+  /// The keys and values of ONNX's `metadata_props` in turn, and then null.
+  const char *const *metadata;
 
   /// Makes a context that runs on `threads` threads, the caller's included, or
   /// on one for each available CPU if that is 0.
