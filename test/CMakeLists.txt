@@ -19,4 +19,6 @@ add_executable(SessionTests Compiler/SessionTests.cpp)
 target_link_libraries(SessionTests PRIVATE QDialectCompiler GTest::gmock GTest::gtest_main)
 set_target_properties(SessionTests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+include(Explain/Tests.cmake OPTIONAL)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

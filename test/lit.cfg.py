@@ -21,6 +21,7 @@ folders = [build / "bin", build / "test", llvm / "bin", llvm / "libexec" / "llvm
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 modules = [source / "test" / "Inputs", build / "python"]
 config.environment["PYTHONPATH"] = os.pathsep.join(map(str, modules))
+config.environment["QDIALECT_COMPILE_CACHE"] = "off"
 
 # With `--param gpu=CHIP`, `gpu_flags` and %{run-everywhere} use that real GPU.
 config.environment["QDIALECT_TEST_GPU"] = lit_config.params.get("gpu", "")

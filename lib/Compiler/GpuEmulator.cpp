@@ -28,7 +28,7 @@ static std::string findEmulator() {
   Dl_info library = {};
   dladdr(&emulator, &library);
   for (StringRef file : {StringRef(program), StringRef(library.dli_fname)}) {
-    for (StringRef prefix : {"..", "../.."}) {
+    for (StringRef prefix : {".", "..", "../.."}) {
       SmallString<256> path = llvm::sys::path::parent_path(file);
       llvm::sys::path::append(path, prefix, "lib", kName);
       if (llvm::sys::path::is_absolute(path) && llvm::sys::fs::exists(path))
@@ -38,7 +38,7 @@ static std::string findEmulator() {
   return kName.str();
 }
 
-llvm::Error q::useGpuEmulator(QrtContext *context, StringRef chip) {
+llvm::Expected<std::string> q::loadGpuEmulator(StringRef chip) {
   static std::mutex mutex;
   std::scoped_lock lock(mutex);
   std::string path = findEmulator();
@@ -50,7 +50,14 @@ llvm::Error q::useGpuEmulator(QrtContext *context, StringRef chip) {
   if (!setChip)
     return makeError("cannot load the GPU emulator: {0}", problem);
   setChip(chip.str().c_str());
-  qrtUseHipLibrary(context, path.c_str());
+  return path;
+}
+
+llvm::Error q::useGpuEmulator(QrtContext *context, StringRef chip) {
+  llvm::Expected<std::string> path = loadGpuEmulator(chip);
+  if (!path)
+    return path.takeError();
+  qrtUseHipLibrary(context, path->c_str());
   return llvm::Error::success();
 }
 

@@ -18,7 +18,7 @@
 using namespace mlir;
 using namespace mlir::q;
 
-static void printWarning(StringRef text) {
+void q::printWarning(StringRef text) {
   llvm::WithColor::warning() << text << '\n';
 }
 
@@ -37,10 +37,8 @@ void q::printWarnings(MLIRContext &context) {
   handleWarnings(context, printWarning);
 }
 
-Model::Model(WarningHandler onWarning) {
-  DialectRegistry registry;
-  registerDialects(registry);
-  context = std::make_unique<MLIRContext>(registry);
+Model::Model(const DialectRegistry &registry, WarningHandler onWarning)
+    : context(std::make_unique<MLIRContext>(registry)) {
   handleWarnings(*context, onWarning ? std::move(onWarning) : printWarning);
 }
 
@@ -91,10 +89,15 @@ llvm::Expected<Model> Model::load(StringRef path,
   return load(std::move(*file), /*onWarning=*/nullptr, shapes);
 }
 
-llvm::Expected<Model> Model::load(std::unique_ptr<llvm::MemoryBuffer> file,
-                                  WarningHandler onWarning,
-                                  ArrayRef<std::string> shapes) {
-  Model model(std::move(onWarning));
+llvm::Expected<Model>
+Model::load(std::unique_ptr<llvm::MemoryBuffer> file, WarningHandler onWarning,
+            ArrayRef<std::string> shapes,
+            const std::function<void(DialectRegistry &)> &registerExtensions) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  if (registerExtensions)
+    registerExtensions(registry);
+  Model model(registry, std::move(onWarning));
   if (llvm::Error error = model.parse(std::move(file), shapes))
     return error;
   if (llvm::Error error =
@@ -112,7 +115,17 @@ llvm::Error Model::transform(function_ref<void(OpPassManager &)> build) {
   PassManager pm(context.get());
   pm.addInstrumentation(createResourceCollector());
   build(pm);
+  for (const auto &configure : observers)
+    configure(pm);
   return succeeded(pm.run(*module)) ? llvm::Error::success() : errors.take();
+}
+
+llvm::Error Model::rewrite(function_ref<void(OpPassManager &)> build) {
+  if (llvm::Error error = transform(build))
+    return error;
+  if (!getMain())
+    return makeError("expected the passes to leave a function @main");
+  return Signature::get(getMain()).moveInto(signature);
 }
 
 llvm::Expected<SmallVector<KeptCache>>

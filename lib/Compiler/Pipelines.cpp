@@ -200,8 +200,12 @@ void q::buildToROCDLPipeline(OpPassManager &pm, const ToROCDLOptions &options) {
 }
 
 void q::buildROCDLToLLVMPipeline(OpPassManager &pm) {
+  buildROCDLToHostPipeline(pm, "host");
+}
+
+void q::buildROCDLToHostPipeline(OpPassManager &pm, StringRef hostCpu) {
   pm.addPass(createEmitCodeObjectPass());
   pm.addPass(createLowerTasksPass());
   pm.addPass(createLowerLaunchesPass());
-  addHostLowering(pm, "host");
+  addHostLowering(pm, hostCpu.str());
 }

@@ -2,11 +2,12 @@
 
 #include "QDialect/Compiler/Session.h"
 
+#include "ExecutablePool.h"
 #include "Footprint.h"
-#include "QDialect/Compiler/Executable.h"
+#include "QDialect/Compiler/Compile.h"
 #include "QDialect/Support/Error.h"
 #include "QDialect/Support/Files.h"
-#include "QDialect/Support/Marks.h"
+#include "QDialect/Target/Gpu.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -47,64 +48,64 @@ private:
 } // namespace
 
 struct Session::Impl {
-  llvm::Error compile(std::unique_ptr<llvm::MemoryBuffer> file,
-                      const SessionOptions &options);
+  llvm::Error open(llvm::MemoryBufferRef file, const SessionOptions &options);
+  llvm::Error openForEvaluator(llvm::MemoryBufferRef file,
+                               const SessionOptions &options);
   void findPorts();
   llvm::Expected<SmallVector<Tensor>> arrange(ArrayRef<Input> given) const;
 
   /// One of the two is set.
-  std::optional<Executable> executable;
+  std::optional<ExecutablePool> executables;
   std::optional<Model> evaluated;
 
-  /// With the caches, and their length.
-  Signature signature;
+  Executable::Description description;
   Ports inputs;
   Ports outputs;
   Cache::Layout caches;
-  /// Guards the executable's arena, and so the outputs until they are copied.
-  std::mutex mutex;
 };
 
-llvm::Error Session::Impl::compile(std::unique_ptr<llvm::MemoryBuffer> file,
-                                   const SessionOptions &options) {
+llvm::Error Session::Impl::openForEvaluator(llvm::MemoryBufferRef file,
+                                            const SessionOptions &options) {
+  if (options.profile)
+    return makeError("the evaluator has no kernels to profile");
+  if (llvm::Error error = loadModel(llvm::MemoryBuffer::getMemBuffer(
+                                        file, /*RequiresNullTerminator=*/false),
+                                    options)
+                              .moveInto(evaluated))
+    return error;
+  if (llvm::Error error =
+          prepareModel(*evaluated, options).moveInto(description.caches))
+    return error;
+  description.signature = evaluated->getSignature();
+  description.metadata = evaluated->getMetadata();
+  return llvm::Error::success();
+}
+
+llvm::Error Session::Impl::open(llvm::MemoryBufferRef file,
+                                const SessionOptions &options) {
   if (options.threads < 0)
     return makeError("expected 0 or more threads, got {0}", options.threads);
-  llvm::Expected<Model> model =
-      Model::load(std::move(file), options.onWarning, options.shapes);
-  if (!model)
-    return model.takeError();
-  // Stored IR may allow it, but a run must not overwrite its caller's tensors.
-  for (unsigned i : llvm::seq(model->getMain().getNumArguments()))
-    model->getMain().removeArgAttr(i, kCacheAttr);
-  // The evaluator is the reference, so it takes the model as it is if it can.
-  bool evaluates = options.target == "evaluator";
-  if (!evaluates || options.caches)
-    if (llvm::Error error =
-            model->transform(getOptimizePipeline(options.target)))
+  if (options.target == "evaluator" && !isSharedLibrary(file)) {
+    if (llvm::Error error = openForEvaluator(file, options))
       return error;
-  if (options.caches) {
-    auto kept = model->keepCaches(*options.caches);
-    if (!kept)
-      return kept.takeError();
-    caches = std::make_shared<SmallVector<KeptCache>>(std::move(*kept));
+  } else {
+    llvm::Expected<Executable> executable = Executable::open(file, options);
+    dropCompilerCode();
+    if (!executable)
+      return executable.takeError();
+    description = executable->getDescription();
+    bool takesTurns =
+        options.profile || GpuTarget::isGpuName(executable->getTarget());
+    executables.emplace(std::move(*executable), takesTurns);
   }
-  signature = model->getSignature();
+  if (!description.caches.empty())
+    caches = std::make_shared<SmallVector<KeptCache>>(description.caches);
   findPorts();
-  if (evaluates) {
-    evaluated.emplace(std::move(*model));
-    return llvm::Error::success();
-  }
-  llvm::Error error =
-      Executable::compile(std::move(*model), {.target = options.target,
-                                              .emulate = options.emulate,
-                                              .optimize = false,
-                                              .threads = options.threads})
-          .moveInto(executable);
-  dropCompilerCode();
-  return error;
+  return llvm::Error::success();
 }
 
 void Session::Impl::findPorts() {
+  const Signature &signature = description.signature;
   SmallVector<unsigned> hiddenInputs;
   SmallVector<unsigned> hiddenOutputs;
   if (caches) {
@@ -122,7 +123,7 @@ void Session::Impl::findPorts() {
 /// Puts the tensors in the model's order, with gaps for the caches.
 llvm::Expected<SmallVector<Tensor>>
 Session::Impl::arrange(ArrayRef<Input> given) const {
-  SmallVector<Tensor> arguments(signature.inputs.size());
+  SmallVector<Tensor> arguments(description.signature.inputs.size());
   llvm::BitVector isGiven(inputs.specs.size());
   for (const auto &[name, tensor] : given) {
     llvm::Expected<unsigned> index = inputs.find(name);
@@ -150,25 +151,36 @@ llvm::Expected<Session> Session::open(StringRef path,
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
   if (!file)
     return addSubject(path, file.takeError());
-  auto impl = std::make_unique<Impl>();
-  if (llvm::Error error = impl->compile(std::move(*file), options))
-    return addSubject(path, std::move(error));
-  return Session(std::move(impl));
+  llvm::Expected<Session> session = open(**file, options);
+  if (!session)
+    return addSubject(path, session.takeError());
+  return session;
 }
 
 llvm::Expected<Session> Session::open(llvm::MemoryBufferRef model,
                                       const SessionOptions &options) {
   auto impl = std::make_unique<Impl>();
-  if (llvm::Error error =
-          impl->compile(llvm::MemoryBuffer::getMemBuffer(
-                            model, /*RequiresNullTerminator=*/false),
-                        options))
+  if (llvm::Error error = impl->open(model, options))
     return error;
   return Session(std::move(impl));
 }
 
 ArrayRef<TensorSpec> Session::getInputs() const { return impl->inputs.specs; }
 ArrayRef<TensorSpec> Session::getOutputs() const { return impl->outputs.specs; }
+
+const Metadata &Session::getMetadata() const {
+  return impl->description.metadata;
+}
+
+StringRef Session::getTarget() const {
+  return impl->executables ? impl->executables->getFirst().getTarget()
+                           : "evaluator";
+}
+
+QrtContext *Session::getContext() const {
+  return impl->executables ? impl->executables->getFirst().getContext()
+                           : nullptr;
+}
 
 static llvm::Error refuseCache() {
   return makeError("the session keeps no caches; open it with that option");
@@ -178,7 +190,8 @@ llvm::Expected<std::unique_ptr<Cache>>
 Session::createCache(int64_t capacity, int64_t batch) const {
   if (!impl->caches)
     return refuseCache();
-  return Cache::create(impl->caches, impl->signature, capacity, batch);
+  return Cache::create(impl->caches, impl->description.signature, capacity,
+                       batch);
 }
 
 llvm::Expected<SmallVector<Tensor>> Session::run(ArrayRef<Input> inputs,
@@ -201,7 +214,6 @@ llvm::Expected<SmallVector<Tensor>> Session::run(ArrayRef<Input> inputs,
   if (outputs.empty())
     wanted = impl->outputs.positions;
 
-  std::scoped_lock lock(impl->mutex);
   std::unique_lock<std::mutex> cacheLock;
   if (cache) {
     cacheLock = std::unique_lock(cache->mutex);
@@ -210,9 +222,13 @@ llvm::Expected<SmallVector<Tensor>> Session::run(ArrayRef<Input> inputs,
   auto fail = [&](llvm::Error error) {
     return cache ? cache->abandonRun(std::move(error)) : std::move(error);
   };
+  // The results lie in the executable's memory until they are copied.
+  std::optional<ExecutablePool::Lease> lease;
+  if (impl->executables)
+    lease = impl->executables->take();
   llvm::Expected<SmallVector<Tensor>> results =
-      impl->executable ? impl->executable->runAndBorrow(*arguments)
-                       : impl->evaluated->evaluate(*arguments);
+      lease ? lease->executable->runAndBorrow(*arguments)
+            : impl->evaluated->evaluate(*arguments);
   if (!results)
     return fail(results.takeError());
   SmallVector<Tensor> copies(wanted.size());

@@ -7,8 +7,11 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/AArch64TargetParser.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/X86TargetParser.h"
+
+#include <mutex>
 
 using namespace mlir;
 using namespace mlir::q;
@@ -38,39 +41,59 @@ static std::string getHostFeatures() {
   return llvm::join(features, ",");
 }
 
-llvm::Expected<CpuTarget> CpuTarget::get(StringRef name) {
-  static const bool isUnavailable = llvm::InitializeNativeTarget() ||
-                                    llvm::InitializeNativeTargetAsmPrinter();
-  CpuTarget target{llvm::sys::getProcessTriple(), name.str(), ""};
-  if (name == "host") {
-    target.cpu = llvm::sys::getHostCPUName();
-    target.features = getHostFeatures();
-  }
-
+/// Null if LLVM was built without the architecture.
+static std::unique_ptr<llvm::MCSubtargetInfo>
+describe(StringRef triple, StringRef cpu = "", StringRef features = "") {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllAsmParsers();
+  });
   std::string problem;
   const llvm::Target *backend =
-      llvm::TargetRegistry::lookupTarget(target.triple, problem);
-  if (isUnavailable || !backend)
-    return llvm::createStringError("LLVM cannot compile for " + target.triple);
-  auto describe = [&](StringRef cpu, StringRef features) {
-    return std::unique_ptr<llvm::MCSubtargetInfo>(
-        backend->createMCSubtargetInfo(target.triple, cpu, features));
-  };
-  bool isX86 = llvm::Triple(target.triple).isX86();
-  if (!describe("", "")->isCPUStringValid(target.cpu) ||
-      (isX86 && name != "host" &&
-       llvm::X86::parseArchX86(name, /*Only64Bit=*/true) == llvm::X86::CK_None))
+      llvm::TargetRegistry::lookupTarget(triple, problem);
+  return std::unique_ptr<llvm::MCSubtargetInfo>(
+      backend ? backend->createMCSubtargetInfo(triple, cpu, features)
+              : nullptr);
+}
+
+/// The target's triple, CPU and features.
+static std::optional<CpuTarget> findByName(StringRef name) {
+  constexpr StringLiteral kX86 = "x86_64-unknown-linux-gnu";
+  constexpr StringLiteral kAArch64 = "aarch64-unknown-linux-gnu";
+  if (name == "host")
+    return CpuTarget{llvm::sys::getProcessTriple(),
+                     llvm::sys::getHostCPUName().str(), getHostFeatures()};
+  if (name == "aarch64")
+    return CpuTarget{kAArch64.str(), "generic", ""};
+  if (llvm::X86::parseArchX86(name, /*Only64Bit=*/true) != llvm::X86::CK_None)
+    return CpuTarget{kX86.str(), name.str(), ""};
+  if (name != "generic" && llvm::AArch64::parseCpu(name))
+    return CpuTarget{kAArch64.str(), name.str(), ""};
+  return std::nullopt;
+}
+
+llvm::Expected<CpuTarget> CpuTarget::get(StringRef name) {
+  std::optional<CpuTarget> target = findByName(name);
+  auto architecture = target ? describe(target->triple) : nullptr;
+  if (target && !architecture)
+    return llvm::createStringError("LLVM cannot compile for " + target->triple);
+  if (!target || !architecture->isCPUStringValid(target->cpu))
     return llvm::createStringError(
         "unknown target '" + name +
         "'; expected 'host' or an LLVM CPU name, such as 'x86-64-v3'");
 
-  auto subtarget = describe(target.cpu, target.features);
-  target.convertsHalves = !isX86 || subtarget->checkFeatures("+f16c");
-  target.isa = llvm::find_if(kVectorIsas, [&](const VectorIsa &isa) {
+  auto subtarget = describe(target->triple, target->cpu, target->features);
+  bool isX86 = subtarget->getTargetTriple().isX86();
+  target->convertsHalves = !isX86 || subtarget->checkFeatures("+f16c");
+  target->isa = llvm::find_if(kVectorIsas, [&](const VectorIsa &isa) {
     return isa.features.empty() ||
            (isX86 && subtarget->checkFeatures(isa.features));
   });
-  return target;
+  return *target;
 }
 
 FailureOr<CpuTarget> CpuTarget::get(StringRef name, Location location) {
@@ -80,23 +103,44 @@ FailureOr<CpuTarget> CpuTarget::get(StringRef name, Location location) {
   return *target;
 }
 
-SmallVector<StringRef> CpuTarget::getFeaturesMissingOnHost() const {
-  // Only the host has a list of features of its own.
-  SmallVector<StringRef> needed;
-  if (features.empty() && llvm::Triple(triple).isX86())
-    llvm::X86::getFeaturesForCPU(cpu, needed);
+/// Others, such as those for system software, LLVM never emits unasked, and
+/// virtual machines often hide them.
+static bool isEmitted(const llvm::Triple &triple, StringRef feature) {
+  static constexpr StringRef kAArch64Features[] = {
+      "bf16", "complxnum", "cssc", "dotprod", "fp16fml", "fullfp16", "i8mm",
+      "lse",  "mops",      "rcpc", "rdm",     "sha3",    "sve",      "sve2"};
+  static constexpr StringRef kX86Families[] = {
+      "avx",   "bmi",    "egpr", "f16c", "fma", "gfni", "lzcnt",
+      "movbe", "popcnt", "sse",  "ssse", "tbm", "xop"};
+  if (!triple.isX86())
+    return llvm::is_contained(kAArch64Features, feature);
+  return feature != "sse-unaligned-mem" &&
+         llvm::any_of(kX86Families, [&](StringRef prefix) {
+           return feature.starts_with(prefix);
+         });
+}
 
-  // Others, such as those for system software, LLVM never emits unasked, and
-  // virtual machines often hide them.
-  static constexpr StringRef kEmitted[] = {"sse",   "ssse",   "avx",  "fma",
-                                           "bmi",   "f16c",   "gfni", "lzcnt",
-                                           "movbe", "popcnt", "xop",  "tbm"};
-  llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
-  llvm::erase_if(needed, [&](StringRef feature) {
-    return host.lookup(feature) ||
-           llvm::none_of(kEmitted, [&](StringRef prefix) {
-             return feature.starts_with(prefix);
-           });
+SmallVector<StringRef> CpuTarget::getRequiredFeatures() const {
+  auto subtarget = describe(triple, cpu, features);
+  SmallVector<StringRef> required;
+  for (const auto &feature : subtarget->getEnabledProcessorFeatures())
+    if (isEmitted(subtarget->getTargetTriple(), feature.Key))
+      required.push_back(feature.Key);
+  return required;
+}
+
+bool CpuTarget::isForeign() const {
+  return llvm::Triple(triple).getArch() !=
+         llvm::Triple(llvm::sys::getProcessTriple()).getArch();
+}
+
+SmallVector<StringRef> CpuTarget::getFeaturesMissingOnHost() const {
+  SmallVector<StringRef> missing = getRequiredFeatures();
+  if (isForeign())
+    return missing;
+  SmallVector<StringRef> present = cantFail(get("host")).getRequiredFeatures();
+  llvm::erase_if(missing, [&](StringRef feature) {
+    return llvm::is_contained(present, feature);
   });
-  return needed;
+  return missing;
 }

@@ -4,50 +4,68 @@
 #define QDIALECT_COMPILER_EXECUTABLE_H
 
 #include "QDialect/Compiler/Model.h"
-#include "QDialect/Compiler/Pipelines.h"
+#include "QDialect/Compiler/Options.h"
 #include "QDialect/Runtime.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 namespace mlir::q {
 
-struct CompileOptions {
-  /// "host", an LLVM CPU name, or an AMD GPU such as "gfx942".
-  std::string target = "host";
-  /// Runs the target's schedule on this CPU, without the instructions it lacks,
-  /// or interprets a GPU's machine code.
-  bool emulate = false;
-  /// Whether `--q-optimize` runs first.
-  bool optimize = true;
-  bool channelsLast = true;
-  Schedule schedule = Schedule::Tiles;
-  /// 0 for one on each available CPU.
-  int threads = 0;
-};
+class LoadedCode;
+
+/// Whether the file is a shared library, as `q-compile` writes them.
+bool isSharedLibrary(llvm::MemoryBufferRef file);
 
 /// Machine code and weights, with the threads and memory for one run at a time.
 class Executable {
 public:
+  struct Description {
+    /// With the caches, and their length.
+    Signature signature;
+    SmallVector<KeptCache> caches;
+    Metadata metadata;
+  };
+
   /// Consumes the model, so that the compiler's memory is released.
   static llvm::Expected<Executable> compile(Model model,
                                             const CompileOptions &options);
+  /// Opens what a `Session` opens, through the compile cache. The error does
+  /// not repeat the path.
+  static llvm::Expected<Executable> open(StringRef path,
+                                         const SessionOptions &options = {});
+  static llvm::Expected<Executable> open(llvm::MemoryBufferRef file,
+                                         const SessionOptions &options = {});
 
-  const Signature &getSignature() const { return signature; }
+  /// Another executable with the same code and weights, which may run at the
+  /// same time. On a GPU it has its own copy of the weights.
+  llvm::Expected<Executable> share(int threads) const;
+
+  const Description &getDescription() const;
+  const Signature &getSignature() const { return getDescription().signature; }
+  StringRef getTarget() const;
+  /// Null for a library, which has a runtime of its own.
+  QrtContext *getContext() const;
+
   llvm::Expected<SmallVector<Tensor>> run(ArrayRef<Tensor> inputs);
   /// Like `run`, but copies no output: each lasts until the next run, and may
   /// be one of the inputs.
   llvm::Expected<SmallVector<Tensor>> runAndBorrow(ArrayRef<Tensor> inputs);
 
 private:
-  Executable() = default;
-  static llvm::Expected<Executable> build(Model model,
-                                          const CompileOptions &options);
+  /// Keeps the code loaded for as long as a context of it lives.
+  struct ContextDeleter {
+    void operator()(QrtContext *context) const;
+    std::shared_ptr<const LoadedCode> code;
+  };
 
-  Signature signature;
-  Tensor weights;
-  /// Copies of the last run's inputs that were not aligned.
+  Executable() = default;
+  static llvm::Expected<Executable>
+  start(std::shared_ptr<const LoadedCode> code, int threads, bool emulate);
+  const LoadedCode &getCode() const { return *context.get_deleter().code; }
+
+  std::unique_ptr<QrtContext, ContextDeleter> context;
+  bool emulate = false;
+  /// The last run's inputs, if one was not aligned.
   SmallVector<Tensor, 0> alignedInputs;
-  std::shared_ptr<QrtEntry *> entry;
-  std::unique_ptr<QrtContext, void (*)(QrtContext *)> context{
-      nullptr, qrtDestroyContext};
 };
 
 } // namespace mlir::q

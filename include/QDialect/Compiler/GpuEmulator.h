@@ -14,6 +14,9 @@ namespace mlir::q {
 /// program, or `../../lib` from the Python module. A process emulates one chip
 /// at a time.
 llvm::Error useGpuEmulator(QrtContext *context, StringRef chip);
+/// Likewise for a context of a compiled library: returns the path for its
+/// `useHipLibrary`.
+llvm::Expected<std::string> loadGpuEmulator(StringRef chip);
 
 /// Over all runs so far. Zeros if the emulator has not been used.
 HipEmulatorCounters getGpuEmulatorCounters();

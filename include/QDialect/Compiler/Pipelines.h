@@ -83,6 +83,8 @@ void buildToROCDLPipeline(OpPassManager &pm, const ToROCDLOptions &options);
 
 /// `--q-rocdl-to-llvm`: from there to a module like that of `--q-to-llvm`.
 void buildROCDLToLLVMPipeline(OpPassManager &pm);
+/// Likewise, with the launching code for another CPU than this one.
+void buildROCDLToHostPipeline(OpPassManager &pm, StringRef hostCpu);
 
 } // namespace mlir::q
 

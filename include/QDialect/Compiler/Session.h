@@ -4,27 +4,15 @@
 #define QDIALECT_COMPILER_SESSION_H
 
 #include "QDialect/Compiler/Cache.h"
+#include "QDialect/Compiler/Metadata.h"
+#include "QDialect/Compiler/Options.h"
+#include "QDialect/Runtime.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace mlir::q {
 
-struct SessionOptions {
-  /// "host", an LLVM CPU name, an AMD GPU such as "gfx942", or "evaluator".
-  std::string target = "host";
-  /// Runs a target that this machine is not, slowly.
-  bool emulate = false;
-  /// 0 for one on each available CPU.
-  int threads = 0;
-  /// Sizes to compile for, such as "images=1x3x?x?" or "batch=1".
-  std::vector<std::string> shapes;
-  /// The inputs and outputs to keep in a `Cache`. An empty list stands for all
-  /// that are named like `past_key_values.X` and `present.X`.
-  std::optional<std::vector<CachePair>> caches;
-  /// Takes the compiler's warnings, which are otherwise printed.
-  std::function<void(StringRef)> onWarning;
-};
-
-/// A compiled model. Several threads may share one; their runs take turns.
+/// A compiled model. Several threads may share one. On a CPU, a run that finds
+/// the session's threads busy goes ahead on its caller's alone.
 ///
 /// ```
 /// llvm::Expected<Session> session = Session::open("model.onnx");
@@ -34,7 +22,8 @@ struct SessionOptions {
 /// ```
 class Session {
 public:
-  /// Reads ONNX or `q` IR, each as text or binary.
+  /// Reads ONNX or `q` IR, each as text or binary, or loads a library that
+  /// `q-compile` has written. A library is code: open only one that you trust.
   static llvm::Expected<Session> open(StringRef path,
                                       const SessionOptions &options = {});
   /// The buffer need not outlive the call. Its identifier is the path beside
@@ -49,6 +38,12 @@ public:
   /// Neither lists what is kept in a cache.
   ArrayRef<TensorSpec> getInputs() const;
   ArrayRef<TensorSpec> getOutputs() const;
+  const Metadata &getMetadata() const;
+  /// As given in the options, or a library's own.
+  StringRef getTarget() const;
+  /// The context of the session's threads, which with `profile` sees all runs.
+  /// Null for a library and for the evaluator.
+  QrtContext *getContext() const;
 
   /// Makes an empty cache for this session, with room for `capacity` entries in
   /// each of `batch` sequences.

@@ -13,9 +13,10 @@ namespace mlir::q {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
 
 /// Writes the file whole or, on any error, leaves it as it was. "-" is the
-/// standard output.
+/// standard output. `mode` has the permissions, before the umask.
 llvm::Error writeFile(StringRef path,
-                      function_ref<llvm::Error(raw_ostream &)> write);
+                      function_ref<llvm::Error(raw_ostream &)> write,
+                      unsigned mode = 0666);
 
 } // namespace mlir::q
 

@@ -30,15 +30,21 @@ struct VectorIsa {
   StringRef pairDot = {};
 };
 
-/// A CPU of the host's architecture to compile for.
+/// An x86-64 or AArch64 CPU to compile for.
 struct CpuTarget {
-  /// `name` is "host" or an LLVM CPU name.
+  /// `name` is "host", an LLVM CPU name, or "aarch64" for the plainest such
+  /// CPU.
   static llvm::Expected<CpuTarget> get(StringRef name);
 
   /// Likewise, reporting an unknown name as a diagnostic.
   static FailureOr<CpuTarget> get(StringRef name, Location location);
 
-  /// The instruction set extensions that this CPU has and the host lacks.
+  /// The instruction set extensions that code for this CPU may use, by LLVM's
+  /// names.
+  SmallVector<StringRef> getRequiredFeatures() const;
+  /// Whether the host has another architecture.
+  bool isForeign() const;
+  /// The required extensions that the host lacks.
   SmallVector<StringRef> getFeaturesMissingOnHost() const;
 
   std::string triple;
