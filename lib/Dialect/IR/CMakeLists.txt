@@ -1,5 +1,6 @@
 qdialect_library(QDialectIR
   Builder.cpp
+  Bytecode.cpp
   ContractionOps.cpp
   DataOps.cpp
   Dialect.cpp

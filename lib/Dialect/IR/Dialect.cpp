@@ -2,6 +2,7 @@
 
 #include "QDialect/Dialect/IR/Ops.h"
 
+#include "Bytecode.h"
 #include "QDialect/Support/SizeAlgebra.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -34,6 +35,7 @@ struct QSizeSourceInterface : SizeSourceInterface {
 
 void QDialect::initialize() {
   addInterfaces<QInlinerInterface, QSizeSourceInterface>();
+  addBytecodeInterface(*this);
   addOperations<
 #define GET_OP_LIST
 #include "QDialect/Dialect/IR/Ops.cpp.inc"
