@@ -9,9 +9,11 @@ qdialect_library(QDialectImport
   ContractionRules.cpp
   ControlRules.cpp
   ConvolutionRules.cpp
+  CustomRules.cpp
   DataRules.cpp
   DeterminantRules.cpp
   EinsumRules.cpp
+  ExternalData.cpp
   FinnRules.cpp
   FixedShapes.cpp
   Formula.cpp

@@ -71,7 +71,8 @@ static llvm::Error fixShape(onnx::GraphProto &graph, StringRef entry,
   for (onnx::ValueInfoProto &input : *graph.mutable_input())
     if (input.name() == name)
       return fixInputShape(input, text, named);
-  if (name.empty() || !dimensionNames.contains(name))
+  bool isOptional = !dimensionNames.contains(name) && name.consume_back("?");
+  if (name.empty() || !(isOptional || dimensionNames.contains(name)))
     return makeError("no input, nor dimension of an input, is named '{0}'",
                      name);
   llvm::Expected<int64_t> size = parseFixedSize(text);

@@ -2,6 +2,7 @@
 
 #include "GraphImporter.h"
 
+#include "CustomRules.h"
 #include "Functions.h"
 #include "NodeOrder.h"
 #include "QDialect/Import/Schema.h"
@@ -19,16 +20,17 @@ static constexpr int64_t kMaxNestedNodes = int64_t{1} << 18;
 
 GraphImporter::GraphImporter(const onnx::ModelProto &model, int opset,
                              StringRef path, Block &entry, Location location)
-    : entry(entry), b(location, &entry, entry.end()), sizes(b), contents(b),
-      tensors(path), functions(model), state{b,
-                                             sizes,
-                                             contents,
-                                             tensors,
-                                             getRules(),
-                                             *this,
-                                             opset,
-                                             model.producer_name(),
-                                             model.producer_version()} {}
+    : model(model), entry(entry), b(location, &entry, entry.end()), sizes(b),
+      contents(b), tensors(path), functions(model),
+      state{b,
+            sizes,
+            contents,
+            tensors,
+            getRules(),
+            *this,
+            opset,
+            model.producer_name(),
+            model.producer_version()} {}
 
 //===----------------------------------------------------------------------===//
 // Names
@@ -175,21 +177,41 @@ LogicalResult GraphImporter::track(Block &block) {
   return success();
 }
 
+int64_t GraphImporter::getOpset(StringRef domain) const {
+  if (isDefaultDomain(domain))
+    return state.opset;
+  for (const auto *opsets :
+       {callee ? &callee->opset_import() : nullptr, &model.opset_import()})
+    if (opsets)
+      for (const onnx::OperatorSetIdProto &opset : *opsets)
+        if (opset.domain() == domain)
+          return opset.version();
+  return 1;
+}
+
 llvm::Expected<SmallVector<Value>>
 GraphImporter::applyRule(const onnx::NodeProto &proto,
                          MutableArrayRef<Value> inputs) {
-  auto rule = getRules().find(getRuleName(proto.domain(), proto.op_type()));
-  if (rule == getRules().end())
+  std::string name = getRuleName(proto.domain(), proto.op_type());
+  const ImportRule *custom = findCustomRule(b.getContext(), name);
+  Rule rule = custom ? Rule() : getRules().lookup(name);
+  if (!custom && !rule.import)
     return importCall(proto, inputs);
-  if (llvm::Error error = checkInputs(proto, rule->second, inputs))
-    return error;
-  llvm::SaveAndRestore mark(isInQuantizer, rule->second.isQuantizer);
+  if (!custom)
+    if (llvm::Error error = checkInputs(proto, rule, inputs))
+      return error;
+  llvm::SaveAndRestore mark(isInQuantizer, rule.isQuantizer);
   ErrorCollector errors(b.getContext());
   Node node(proto, inputs, state);
-  if (failed(rule->second.import(node)) || failed(node.checkAttrsWereRead()) ||
-      failed(trackNewOps()))
-    return errors.take();
-  return llvm::to_vector_of<Value>(node.getOutputs());
+  LogicalResult result =
+      custom ? applyCustomRule(*custom, node, proto, getOpset(proto.domain()))
+             : rule.import(node);
+  if (succeeded(result) && succeeded(node.checkAttrsWereRead()) &&
+      succeeded(trackNewOps()))
+    return llvm::to_vector_of<Value>(node.getOutputs());
+  std::string message = toString(errors.take());
+  return llvm::createStringError(
+      message.empty() ? "its import rule failed without a message" : message);
 }
 
 llvm::Error GraphImporter::addNode(const onnx::NodeProto &proto) {
@@ -206,7 +228,7 @@ llvm::Error GraphImporter::addNode(const onnx::NodeProto &proto) {
   }
 
   // What a function's nodes build goes by the node that calls it.
-  if (!isInFunction)
+  if (!callee)
     b.setLoc(identify(proto).getLocation(b.getContext()));
   llvm::Expected<SmallVector<Value>> outputs = applyRule(proto, inputs);
   if (!outputs)
@@ -286,7 +308,7 @@ GraphImporter::importFunction(const Function &function,
     if (llvm::Error error =
             scope.define(name, i < arguments.size() ? arguments[i] : Value()))
       return error;
-  llvm::SaveAndRestore inFunction(isInFunction, true);
+  llvm::SaveAndRestore inFunction(callee, &body);
   llvm::SaveAndRestore inOpset(state.opset, function.opset);
   if (llvm::Error error = addNestedNodes(scope, body.node()))
     return error;
@@ -298,11 +320,11 @@ GraphImporter::importFunction(const Function &function,
 llvm::Expected<SmallVector<Value>>
 GraphImporter::importCall(const onnx::NodeProto &proto,
                           ArrayRef<Value> inputs) {
-  const onnx::FunctionProto *callee = functions.find(proto);
-  if (!callee)
+  const onnx::FunctionProto *called = functions.find(proto);
+  if (!called)
     return makeError("unsupported operator {0}",
                      getRuleName(proto.domain(), proto.op_type()));
-  llvm::Expected<Function> function = bindCall(proto, *callee, state.opset);
+  llvm::Expected<Function> function = bindCall(proto, *called, state.opset);
   if (!function)
     return function.takeError();
   return importFunction(*function, inputs);

@@ -21,6 +21,7 @@ public:
   }
   /// `value` is null for an input that a function's caller leaves out.
   llvm::Error define(StringRef name, Value value);
+  const llvm::StringMap<Value> &getValues() const { return values; }
 
 private:
   friend class GraphImporter;
@@ -70,11 +71,13 @@ private:
   LogicalResult track(Block &block);
   llvm::Expected<SmallVector<Value>> applyRule(const onnx::NodeProto &proto,
                                                MutableArrayRef<Value> inputs);
+  int64_t getOpset(StringRef domain) const;
   llvm::Error addNode(const onnx::NodeProto &proto);
   llvm::Error addNestedNodes(Scope &scope, const NodeList &nodes);
   llvm::Expected<SmallVector<Value>> importCall(const onnx::NodeProto &proto,
                                                 ArrayRef<Value> inputs);
 
+  const onnx::ModelProto &model;
   Block &entry;
   GraphBuilder b;
   SizeTracker sizes;
@@ -85,10 +88,11 @@ private:
   BranchGuess guess;
 
   Scope *current = nullptr;
+  /// The function whose body is being imported, if any.
+  const onnx::FunctionProto *callee = nullptr;
   DenseMap<Block *, Operation *> lastTracked;
   size_t depth = 0;
   int64_t nestedNodes = 0;
-  bool isInFunction = false;
   bool isInQuantizer = false;
   bool hasWarnedOfBFloat16 = false;
 };

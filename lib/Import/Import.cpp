@@ -68,13 +68,13 @@ public:
         b(importer.getState().builder), sizes(importer.getState().sizes),
         contents(importer.getState().contents) {}
 
-  llvm::Error run();
+  llvm::Error run(bool returnsAll);
   BranchGuess &getBranchGuess() { return importer.getBranchGuess(); }
 
 private:
   llvm::Error addInput(const onnx::ValueInfoProto &input);
   void nameAxis(BlockArgument argument, int64_t axis, StringRef name);
-  llvm::Error addOutputs();
+  llvm::Error addOutputs(bool returnsAll);
 
   const onnx::GraphProto &graph;
   func::FuncOp function;
@@ -144,7 +144,7 @@ llvm::Error ModelImporter::addInput(const onnx::ValueInfoProto &input) {
   return scope.define(input.name(), argument);
 }
 
-llvm::Error ModelImporter::addOutputs() {
+llvm::Error ModelImporter::addOutputs(bool returnsAll) {
   llvm::Expected<SmallVector<Value>> results =
       importer.lookUpOutputs(scope, graph);
   if (!results)
@@ -161,6 +161,18 @@ llvm::Error ModelImporter::addOutputs() {
   }
   if (results->empty())
     return makeError("the graph has no outputs");
+  if (returnsAll) {
+    std::map<StringRef, Value> others;
+    for (const auto &[name, value] : scope.getValues())
+      others[name] = value;
+    for (const onnx::ValueInfoProto &output : graph.output())
+      others.erase(output.name());
+    for (auto [name, value] : others) {
+      results->push_back(value);
+      resultAttrs.push_back(b.getDictionaryAttr(
+          b.getNamedAttr(kNameAttr, b.getStringAttr(name))));
+    }
+  }
   func::ReturnOp::create(b, function.getLoc(), *results);
   function.setType(b.getFunctionType(function.front().getArgumentTypes(),
                                      ValueRange(*results).getTypes()));
@@ -169,7 +181,7 @@ llvm::Error ModelImporter::addOutputs() {
   return llvm::Error::success();
 }
 
-llvm::Error ModelImporter::run() {
+llvm::Error ModelImporter::run(bool returnsAll) {
   if (llvm::Error error = scope.addInitializers(graph))
     return error;
   for (const onnx::ValueInfoProto &input : graph.input())
@@ -178,7 +190,7 @@ llvm::Error ModelImporter::run() {
         return addSubject("input '" + input.name() + "'", std::move(error));
   if (llvm::Error error = importer.addNodes(scope, graph.node()))
     return error;
-  if (llvm::Error error = addOutputs())
+  if (llvm::Error error = addOutputs(returnsAll))
     return error;
   contents.replaceChains();
   dropImpossibleStretches(function, b, sizes);
@@ -190,7 +202,7 @@ llvm::Error ModelImporter::run() {
 static bool hasDeclaredRanks(func::FuncOp function,
                              const onnx::GraphProto &graph) {
   for (auto [type, output] :
-       llvm::zip_equal(function.getResultTypes(), graph.output()))
+       llvm::zip(function.getResultTypes(), graph.output()))
     if (const onnx::TypeProto::Tensor &declared = output.type().tensor_type();
         declared.has_shape() &&
         declared.shape().dim_size() != cast<ShapedType>(type).getRank())
@@ -202,14 +214,14 @@ static bool hasDeclaredRanks(func::FuncOp function,
 /// it was written for.
 static llvm::Expected<OwningOpRef<func::FuncOp>>
 importMain(const onnx::ModelProto &model, int opset, StringRef path,
-           OpBuilder &b) {
+           bool returnsAll, OpBuilder &b) {
   bool hasGuessed = false;
   auto attempt = [&](bool isThen) -> llvm::Expected<OwningOpRef<func::FuncOp>> {
     OwningOpRef<func::FuncOp> function = func::FuncOp::create(
         b.getUnknownLoc(), "main", b.getFunctionType({}, {}));
     ModelImporter importer(model, opset, path, *function);
     importer.getBranchGuess().isThen = isThen;
-    llvm::Error error = importer.run();
+    llvm::Error error = importer.run(returnsAll);
     hasGuessed = importer.getBranchGuess().wasNeeded;
     if (error)
       return error;
@@ -225,9 +237,35 @@ importMain(const onnx::ModelProto &model, int opset, StringRef path,
   return std::move(*second);
 }
 
-llvm::Expected<OwningOpRef<ModuleOp>>
-q::importOnnx(llvm::MemoryBufferRef file, MLIRContext *context,
-              SmallVectorImpl<Location> *nodes, ArrayRef<std::string> shapes) {
+static void recordMetadata(const onnx::ModelProto &model, ModuleOp module) {
+  Builder b(module);
+  NamedAttrList metadata;
+  for (const onnx::StringStringEntryProto &entry : model.metadata_props())
+    if (!entry.key().empty())
+      metadata.set(entry.key(), b.getStringAttr(entry.value()));
+  if (!metadata.empty())
+    module->setAttr(kMetadataAttr, metadata.getDictionary(b.getContext()));
+
+  NamedAttrList origin;
+  auto record = [&](StringRef key, StringRef value) {
+    if (!value.empty())
+      origin.set(key, b.getStringAttr(value));
+  };
+  record("producer", model.producer_name());
+  record("graph", model.graph().name());
+  record("domain", model.domain());
+  record("description", model.doc_string());
+  record("graph_description", model.graph().doc_string());
+  if (model.has_model_version())
+    origin.set("version", b.getI64IntegerAttr(model.model_version()));
+  if (!origin.empty())
+    module->setAttr(kOriginAttr, origin.getDictionary(b.getContext()));
+}
+
+static llvm::Expected<OwningOpRef<ModuleOp>>
+importModule(llvm::MemoryBufferRef file, MLIRContext *context,
+             SmallVectorImpl<Location> *nodes, ArrayRef<std::string> shapes,
+             bool returnsAll) {
   onnx::ModelProto model;
   if (llvm::Error error = parseModel(file.getBuffer(), model))
     return error;
@@ -236,21 +274,16 @@ q::importOnnx(llvm::MemoryBufferRef file, MLIRContext *context,
   llvm::Expected<int> opset = findOpset(model);
   if (!opset)
     return opset.takeError();
-  if (llvm::Error error = checkOperators(model))
+  if (llvm::Error error = checkOperators(model, context))
     return error;
 
   context->loadDialect<QDialect, cf::ControlFlowDialect, func::FuncDialect,
                        scf::SCFDialect>();
   OpBuilder b(context);
   OwningOpRef<ModuleOp> module = ModuleOp::create(b.getUnknownLoc());
-  NamedAttrList metadata;
-  for (const onnx::StringStringEntryProto &entry : model.metadata_props())
-    if (!entry.key().empty())
-      metadata.set(entry.key(), b.getStringAttr(entry.value()));
-  if (!metadata.empty())
-    (*module)->setAttr(kMetadataAttr, metadata.getDictionary(context));
+  recordMetadata(model, *module);
   llvm::Expected<OwningOpRef<func::FuncOp>> function =
-      importMain(model, *opset, file.getBufferIdentifier(), b);
+      importMain(model, *opset, file.getBufferIdentifier(), returnsAll, b);
   if (!function)
     return function.takeError();
   module->push_back(function->release());
@@ -258,4 +291,17 @@ q::importOnnx(llvm::MemoryBufferRef file, MLIRContext *context,
     for (const onnx::NodeProto &node : model.graph().node())
       nodes->push_back(identify(node).getLocation(context));
   return module;
+}
+
+llvm::Expected<OwningOpRef<ModuleOp>>
+q::importOnnx(llvm::MemoryBufferRef file, MLIRContext *context,
+              SmallVectorImpl<Location> *nodes, ArrayRef<std::string> shapes) {
+  return importModule(file, context, nodes, shapes, /*returnsAll=*/false);
+}
+
+llvm::Expected<OwningOpRef<ModuleOp>>
+q::importOnnxWithAllTensors(llvm::MemoryBufferRef file, MLIRContext *context,
+                            ArrayRef<std::string> shapes) {
+  return importModule(file, context, /*nodes=*/nullptr, shapes,
+                      /*returnsAll=*/true);
 }

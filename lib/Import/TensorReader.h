@@ -17,9 +17,9 @@ public:
   /// `path` is that of the file that holds the tensors.
   explicit TensorReader(StringRef path) : path(path) {}
   llvm::Expected<Tensor> read(const onnx::TensorProto &proto);
+  llvm::Expected<std::shared_ptr<llvm::MemoryBuffer>> map(StringRef location);
 
 private:
-  llvm::Expected<std::shared_ptr<llvm::MemoryBuffer>> map(StringRef location);
   llvm::Expected<Tensor> readExternal(const onnx::TensorProto &proto,
                                       ElementType type,
                                       ArrayRef<int64_t> shape);

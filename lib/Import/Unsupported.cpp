@@ -2,6 +2,7 @@
 
 #include "Unsupported.h"
 
+#include "CustomRules.h"
 #include "Functions.h"
 #include "QDialect/Support/Error.h"
 #include "Rules.h"
@@ -52,7 +53,8 @@ static llvm::Error checkRecursion(ArrayRef<const onnx::FunctionProto *> called,
                    getRuleName((*stuck)->domain(), (*stuck)->name()));
 }
 
-llvm::Error q::checkOperators(const onnx::ModelProto &model) {
+llvm::Error q::checkOperators(const onnx::ModelProto &model,
+                              MLIRContext *context) {
   LocalFunctions functions(model);
   std::map<std::string, SmallVector<const onnx::NodeProto *>> unsupported;
   SetVector<const onnx::FunctionProto *> called;
@@ -60,7 +62,7 @@ llvm::Error q::checkOperators(const onnx::ModelProto &model) {
   auto scan = [&](const NodeList &nodes, const onnx::FunctionProto *caller) {
     walkNodes(nodes, [&](const onnx::NodeProto &node) {
       std::string name = getRuleName(node.domain(), node.op_type());
-      if (getRules().contains(name))
+      if (getRules().contains(name) || findCustomRule(context, name))
         return;
       const onnx::FunctionProto *callee = functions.find(node);
       if (!callee)

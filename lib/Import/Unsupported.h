@@ -12,7 +12,7 @@ StringRef getExcludedFamily(StringRef domain, StringRef opType);
 
 /// Lists all unsupported operators at once, those of subgraphs and of called
 /// functions too, and refuses recursion.
-llvm::Error checkOperators(const onnx::ModelProto &model);
+llvm::Error checkOperators(const onnx::ModelProto &model, MLIRContext *context);
 
 } // namespace mlir::q
 

@@ -5,7 +5,7 @@
 
 #include "QDialect/Support/Tensor.h"
 #include "mlir/IR/BuiltinOps.h"
-#include "llvm/Support/MemoryBufferRef.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::q {
 
@@ -15,11 +15,23 @@ namespace mlir::q {
 /// receives the location of each node, even of one that leaves no operation.
 ///
 /// Each of `shapes` fixes sizes: an input's, as in "images=1x3x224x224" where a
-/// "?" fixes none, or a named dimension's, as in "batch=1".
+/// "?" fixes none, or a named dimension's, as in "batch=1". With
+/// "batch?=1", the model need not have that dimension.
 llvm::Expected<OwningOpRef<ModuleOp>>
 importOnnx(llvm::MemoryBufferRef file, MLIRContext *context,
            SmallVectorImpl<Location> *nodes = nullptr,
            ArrayRef<std::string> shapes = {});
+
+/// Likewise, but after the graph's outputs `@main` returns each other tensor
+/// that the main graph names and computes or reads, sorted by name.
+llvm::Expected<OwningOpRef<ModuleOp>>
+importOnnxWithAllTensors(llvm::MemoryBufferRef file, MLIRContext *context,
+                         ArrayRef<std::string> shapes = {});
+
+/// Maps each file of external data that an ONNX model names, in a fixed order.
+/// Fails for a file that is missing, even if `importOnnx` would not read it.
+llvm::Expected<SmallVector<std::shared_ptr<llvm::MemoryBuffer>>>
+mapExternalData(llvm::MemoryBufferRef model);
 
 /// Reads a serialized TensorProto.
 llvm::Expected<Tensor> readOnnxTensor(llvm::MemoryBufferRef file);

@@ -11,6 +11,10 @@ namespace mlir::q {
 constexpr StringLiteral kNameAttr = "q.name";
 /// On a module: the model's metadata, as a dictionary of strings.
 constexpr StringLiteral kMetadataAttr = "q.metadata";
+/// On a module: a dictionary with those that the model sets of the strings
+/// `producer`, `graph`, `domain`, `description` and `graph_description`, and
+/// the integer `version`.
+constexpr StringLiteral kOriginAttr = "q.origin";
 
 /// On a function's arguments and results: the model's name for each axis, or
 /// "".
