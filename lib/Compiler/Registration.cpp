@@ -40,6 +40,7 @@
 #include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/ROCDL/ROCDLToLLVMIRTranslation.h"
+#include "llvm/Support/Threading.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -73,7 +74,7 @@ void q::registerDialects(DialectRegistry &registry) {
   registerLLVMDialectTranslation(registry);
 }
 
-void q::registerPasses() {
+static void registerPassesAndPipelines() {
   registerQTransformsPasses();
   registerQConversionPasses();
   registerQCodegenCommonPasses();
@@ -96,6 +97,12 @@ void q::registerPasses() {
       "q-rocdl-to-llvm",
       "Embeds the kernels as a code object, and lowers the host's code",
       buildROCDLToLLVMPipeline);
+}
+
+void q::registerPasses() {
+  // MLIR does not allow a pipeline to be registered twice.
+  static llvm::once_flag once;
+  llvm::call_once(once, registerPassesAndPipelines);
 }
 
 void q::printLocationsByDefault() {
