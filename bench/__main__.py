@@ -9,7 +9,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import gpu, language, report, timing
+from bench import gpu, language, report, startup, timing
 from bench.check import check
 from bench.code_objects import CHIPS
 from bench.host import describe_cpu
@@ -89,6 +89,20 @@ def print_language_model(name: str, args: argparse.Namespace) -> None:
         print(language.memory_table(results, args.threads))
 
 
+def print_startup(args: argparse.Namespace) -> None:
+    threads = args.threads[-1]
+    with tempfile.TemporaryDirectory() as folder:
+        print(
+            describe_setting("host"),
+            f"ResNet-50 with s8 activations on {threads} threads, in a new process; median "
+            f"(lowest to highest) over {args.rounds} rounds:",
+            startup.opening_table(model.quantized_model("s8"), Path(folder), threads, args.rounds),
+            "A call from Python, on a Relu of 8 elements:",
+            startup.call_table(Path(folder), args.threads, args.rounds, args.seconds),
+            sep="\n\n",
+        )
+
+
 def print_gpu_code(args: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder:
         print(
@@ -105,6 +119,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "latency": print_latencies,
     "minilm": partial(print_language_model, "minilm"),
     "smollm": partial(print_language_model, "smollm"),
+    "startup": print_startup,
     "gpu-code": print_gpu_code,
 }
 

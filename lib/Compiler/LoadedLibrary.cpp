@@ -171,5 +171,7 @@ q::loadLibrary(llvm::MemoryBufferRef file) {
     caches.push_back({static_cast<unsigned>(cache.input),
                       static_cast<unsigned>(cache.output), cache.axis,
                       cache.grows != 0});
+  for (const char *const *pair = model.metadata; *pair; pair += 2)
+    metadata.custom.emplace_back(pair[0], pair[1]);
   return library;
 }

@@ -2,7 +2,12 @@
 
 #include "QDialect/Compiler/Session.h"
 
+#include "QDialect/Compiler/Executable.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Support/FileSystem.h"
 #include "gmock/gmock.h"
+
+#include <thread>
 
 using namespace mlir;
 using namespace mlir::q;
@@ -57,4 +62,48 @@ TEST(Session, ReadsNoFurtherThanItsBuffer) {
                    "  return %x : tensor<2xf32>"
                    "}!";
   EXPECT_EQ(openText(text.drop_back()).getInputs()[0].describe(), "float32[2]");
+}
+
+TEST(Session, GivesOverlappingRunsTheirOwnResults) {
+  Session session = openText(kRunningSum, {.threads = 2});
+  constexpr int64_t kCount = 4096;
+  std::vector<std::jthread> callers;
+  for (double value : {1, 2, 3, 4})
+    callers.emplace_back([&, value] {
+      Tensor x = makeVector(std::vector(kCount, value));
+      for (int i = 0; i < 500; ++i)
+        ASSERT_EQ(cantFail(session.run({{"x", x}, {"past", x}}))[0].getFloat(0),
+                  2 * kCount * value);
+    });
+}
+
+TEST(Session, CompilesOnceUnlessItHasPassesOfItsOwn) {
+  SmallString<64> folder;
+  ASSERT_FALSE(llvm::sys::fs::createUniqueDirectory("compile-cache", folder));
+  bool hasCompiled = false;
+  SessionOptions options{.compileCache = folder.str().str(),
+                         .observe = [&](PassManager &) { hasCompiled = true; }};
+  auto compiles = [&] {
+    openText(kRunningSum, options);
+    return std::exchange(hasCompiled, false);
+  };
+  EXPECT_TRUE(compiles());
+  EXPECT_FALSE(compiles());
+  options.optimize = false;
+  EXPECT_TRUE(compiles());
+  options.addPasses = [](OpPassManager &) {};
+  EXPECT_TRUE(compiles());
+  llvm::sys::fs::remove_directories(folder);
+}
+
+TEST(Executable, SharesCodeThatOutlivesTheFirst) {
+  std::optional<Executable> first =
+      cantFail(Executable::open(llvm::MemoryBufferRef(kRunningSum, "")));
+  Executable second = cantFail(first->share(/*threads=*/1));
+  Tensor x = makeVector({1, 2});
+  auto borrowed = cantFail(second.runAndBorrow({x, x}));
+  cantFail(first->run({makeVector({7, 8}), x}));
+  first.reset();
+  EXPECT_EQ(borrowed[0].getFloat(0), 6);
+  EXPECT_EQ(cantFail(second.run({x, makeVector({4})}))[0].getFloat(0), 7);
 }
