@@ -22,8 +22,8 @@ ACTIVATIONS = ("u8", "s8")
 class CalibrationCrops:
     """Feeds the quantizer, which takes anything with a `get_next`."""
 
-    def __init__(self) -> None:
-        self._crops = photos.calibration_crops()
+    def __init__(self, size: int = photos.SIZE) -> None:
+        self._crops = photos.calibration_crops(size)
 
     def get_next(self) -> dict[str, NDArray[np.float32]] | None:
         return next(({INPUT_NAME: crop} for crop in self._crops), None)
@@ -47,18 +47,22 @@ def export(path: Path) -> None:
     onnx.save(program.model_proto, path)
 
 
-def quantize(path: Path, activations: str) -> None:
+def quantize_file(source: Path, path: Path, activations: str, size: int = photos.SIZE) -> None:
     from onnxruntime.quantization import QuantFormat, QuantType, quantize_static
 
     quantize_static(
-        cached("resnet50_float.onnx", export),
+        source,
         path,
-        CalibrationCrops(),
+        CalibrationCrops(size),
         quant_format=QuantFormat.QDQ,
         per_channel=True,
         activation_type={"u8": QuantType.QUInt8, "s8": QuantType.QInt8}[activations],
         weight_type=QuantType.QInt8,
     )
+
+
+def quantize(path: Path, activations: str) -> None:
+    quantize_file(cached("resnet50_float.onnx", export), path, activations)
 
 
 def write_labels(path: Path) -> None:

@@ -24,8 +24,8 @@ def bundled(name: str) -> Path:
     return Path(str(files("skimage.data") / name))
 
 
-def load(path: Path, fraction: float = CROP_FRACTION, position: float = 0.5) -> NDArray[np.float32]:
-    """Returns a square crop as a normalized 1x3x224x224 batch.
+def load(path: Path, fraction: float = CROP_FRACTION, position: float = 0.5, size: int = SIZE) -> NDArray[np.float32]:
+    """Returns a square crop as a normalized batch of one, with channels first.
 
     The crop spans `fraction` of the shorter side, and `position` slides it from the top left (0)
     to the bottom right (1).
@@ -35,13 +35,13 @@ def load(path: Path, fraction: float = CROP_FRACTION, position: float = 0.5) -> 
     side = min(image.size) * fraction
     left, top = ((extent - side) * position for extent in image.size)
     box = (left, top, left + side, top + side)
-    crop = image.resize((SIZE, SIZE), Image.Resampling.BICUBIC, box)
+    crop = image.resize((size, size), Image.Resampling.BICUBIC, box)
     pixels = (np.asarray(crop, np.float32) / 255 - MEAN) / STD
     return np.ascontiguousarray(pixels.transpose(2, 0, 1)[np.newaxis], np.float32)
 
 
-def calibration_crops() -> Iterator[NDArray[np.float32]]:
+def calibration_crops(size: int = SIZE) -> Iterator[NDArray[np.float32]]:
     """Yields off-centre crops, so the quantizer never sees the exact inputs classified later."""
     for name in CALIBRATION:
         for fraction, position in ((0.85, 0.0), (0.85, 1.0), (0.6, 0.35), (0.6, 0.65)):
-            yield load(bundled(name), fraction, position)
+            yield load(bundled(name), fraction, position, size)
