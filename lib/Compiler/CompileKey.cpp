@@ -94,7 +94,10 @@ llvm::Expected<std::string> q::getCompileKey(llvm::MemoryBufferRef file,
   // The extension says how the file is read.
   key.add(llvm::sys::path::extension(file.getBufferIdentifier()),
           file.getBuffer());
-  if (file.getBuffer().contains("location")) // TODO
-    return llvm::createStringError("external data");
+  auto externalData = mapExternalData(file);
+  if (!externalData)
+    return externalData.takeError();
+  for (const auto &data : *externalData)
+    key.add(data->getBuffer());
   return llvm::toHex(key.final(), /*LowerCase=*/true);
 }

@@ -9,7 +9,7 @@ using namespace mlir::q;
 
 Metadata Metadata::get(ModuleOp module) {
   Metadata metadata;
-  if (auto origin = module->getAttrOfType<DictionaryAttr>("q.origin")) {
+  if (auto origin = module->getAttrOfType<DictionaryAttr>(kOriginAttr)) {
     auto getText = [&](StringRef key) {
       auto text = origin.getAs<StringAttr>(key);
       return text ? text.str() : "";
