@@ -1,0 +1,1 @@
+qdialect_tool(q-compile q-compile.cpp USES QDialectLibrary)

@@ -18,15 +18,15 @@ enum class FileKind : uint8_t { SharedLibrary, Object };
 struct LibraryOptions {
   /// The file defines the C function `NAME_model`. The default is the output's
   /// stem, made an identifier.
-  std::string name;
+  std::string name = {};
   /// Where the C header goes, or "" for nowhere. The default is the output's
   /// path with the extension ".h".
-  std::optional<std::string> header;
+  std::optional<std::string> header = {};
   /// The default is an object if the output's name ends in ".o".
-  std::optional<FileKind> kind;
+  std::optional<FileKind> kind = {};
   /// The CPU that launches a GPU's kernels. The default is the plainest one of
   /// this machine's architecture.
-  std::string hostCpu;
+  std::string hostCpu = {};
 };
 
 /// Compiles ONNX or `q` IR, and writes the output and its header, each whole or
