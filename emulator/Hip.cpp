@@ -45,6 +45,12 @@ struct DeviceProperties {
 
 struct Stream {};
 
+struct Event {
+  bool isTimed;
+  /// The instructions that had run when it was last recorded.
+  std::optional<int64_t> time;
+};
+
 /// Owns the objects behind one kind of handle.
 template <typename T>
 using Handles = std::map<const T *, std::unique_ptr<T>>;
@@ -57,6 +63,7 @@ struct Device {
   std::map<u64, u64> allocations;
   Handles<CodeObject> modules;
   Handles<Stream> streams;
+  Handles<Event> events;
   HipEmulatorCounters counters = {};
   /// A kernel's fault that has not been reported yet.
   std::optional<std::string> fault;
@@ -66,6 +73,7 @@ struct Device {
 struct Call {
   Call();
   Status checkStream(const Stream *stream) const;
+  Status checkEvent(const Event *event) const;
   Status synchronize();
   Status copy(void *target, const void *source, size_t size, bool toDevice);
 
@@ -111,9 +119,17 @@ static Status refuseNull() {
 }
 
 Status Call::checkStream(const Stream *stream) const {
-  if (stream && !device.streams.contains(stream))
+  // 1 and 2 are hipStreamLegacy and hipStreamPerThread.
+  if (reinterpret_cast<uintptr_t>(stream) > 2 &&
+      !device.streams.contains(stream))
     return refuse(ContextIsDestroyed, "the stream does not exist");
   return checkDevice(*this);
+}
+
+Status Call::checkEvent(const Event *event) const {
+  return device.events.contains(event)
+             ? Success
+             : refuse(InvalidHandle, "the event does not exist");
 }
 
 Status Call::synchronize() {
@@ -287,6 +303,22 @@ int hipMemcpyDtoHAsync(void *target, void *source, size_t size,
   return status ? status : call.copy(target, source, size, /*toDevice=*/false);
 }
 
+int hipMemcpyDtoDAsync(void *target, void *source, size_t size,
+                       Stream *stream) {
+  Call call;
+  if (Status status = call.checkStream(stream))
+    return status;
+  auto to = reinterpret_cast<uintptr_t>(target);
+  auto from = reinterpret_cast<uintptr_t>(source);
+  const char *bytes = call.device.memory.find(from, size);
+  if (size && !bytes)
+    return refuse(InvalidValue,
+                  "copies " + call.device.memory.describe(from, size));
+  if (std::max(to, from) - std::min(to, from) < size)
+    return refuse(InvalidValue, "copies between ranges that overlap");
+  return call.copy(target, bytes, size, /*toDevice=*/true);
+}
+
 int hipStreamCreate(Stream **stream) {
   Call call;
   if (Status status = stream ? checkDevice(call) : refuseNull())
@@ -307,6 +339,78 @@ int hipStreamSynchronize(Stream *stream) {
   Call call;
   Status status = call.checkStream(stream);
   return status ? status : call.synchronize();
+}
+
+int hipStreamGetDevice(Stream *stream, int *ordinal) {
+  if (!ordinal)
+    return refuseNull();
+  *ordinal = 0;
+  return Call().checkStream(stream);
+}
+
+int hipStreamWaitEvent(Stream *stream, Event *event, unsigned flags) {
+  Call call;
+  if (flags)
+    return refuse(InvalidValue, "the flags must be 0");
+  Status status = call.checkStream(stream);
+  return status ? status : call.checkEvent(event);
+}
+
+int hipDeviceSynchronize() { return Call().synchronize(); }
+
+int hipEventCreateWithFlags(Event **event, unsigned flags) {
+  constexpr unsigned disableTiming = 2;
+  Call call;
+  if (Status status = event ? checkDevice(call) : refuseNull())
+    return status;
+  auto created = std::make_unique<Event>();
+  created->isTimed = !(flags & disableTiming);
+  *event = created.get();
+  call.device.events[*event] = std::move(created);
+  return Success;
+}
+
+int hipEventCreate(Event **event) { return hipEventCreateWithFlags(event, 0); }
+
+int hipEventDestroy(Event *event) {
+  Call call;
+  Status status = call.checkEvent(event);
+  call.device.events.erase(event);
+  return status;
+}
+
+int hipEventRecord(Event *event, Stream *stream) {
+  Call call;
+  if (Status status = call.checkEvent(event))
+    return status;
+  if (Status status = call.checkStream(stream))
+    return status;
+  const HipEmulatorCounters &counters = call.device.counters;
+  event->time = counters.matrixInstructions + counters.otherInstructions;
+  return Success;
+}
+
+int hipEventSynchronize(Event *event) {
+  Call call;
+  Status status = call.checkEvent(event);
+  return status ? status : call.synchronize();
+}
+
+/// There is no model of time, so each instruction counts as a nanosecond.
+int hipEventElapsedTime(float *milliseconds, Event *start, Event *end) {
+  Call call;
+  if (!milliseconds)
+    return refuseNull();
+  for (const Event *event : {start, end}) {
+    if (Status status = call.checkEvent(event))
+      return status;
+    if (!event->isTimed || !event->time)
+      return refuse(InvalidHandle, "the event has no time");
+  }
+  *milliseconds =
+      static_cast<float>(end->time.value_or(0) - start->time.value_or(0)) /
+      1e6F;
+  return Success;
 }
 
 int hipModuleLoadData(CodeObject **module, const void *image) {

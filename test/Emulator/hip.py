@@ -3,7 +3,7 @@
 
 import os
 import sys
-from ctypes import addressof, byref, c_int, c_size_t, c_void_p, create_string_buffer
+from ctypes import addressof, byref, c_float, c_int, c_size_t, c_void_p, create_string_buffer
 
 import numpy as np
 from emulated_gpu import Gpu, compile_kernels, fails
@@ -78,6 +78,32 @@ launch(c_void_p(0))
 launch(pointer)
 with fails(719, "outside every allocation"):
     gpu.call("hipStreamSynchronize", stream)
+
+source, target = gpu.allocate(8), gpu.allocate(8)
+gpu.call("hipMemcpyHtoD", source, b"contents", c_size_t(8))
+gpu.call("hipMemcpyDtoDAsync", target, source, c_size_t(8), stream)
+gpu.call("hipMemcpyDtoH", properties, target, c_size_t(8))
+assert properties.raw.startswith(b"contents")
+with fails(1, "outside every allocation"):
+    gpu.call("hipMemcpyDtoDAsync", target, properties, c_size_t(8), stream)
+with fails(1, "overlap"):
+    gpu.call("hipMemcpyDtoDAsync", c_void_p(source.value + 2), source, c_size_t(4), stream)
+
+start, end, untimed, elapsed = c_void_p(), c_void_p(), c_void_p(), c_float()
+for event, flags in [(start, 0), (end, 0), (untimed, 2)]:
+    gpu.call("hipEventCreateWithFlags", byref(event), flags)
+gpu.call("hipEventRecord", start, stream)
+gpu.call("hipEventRecord", untimed, None)
+for event in [end, untimed]:
+    with fails(400, "the event has no time"):
+        gpu.call("hipEventElapsedTime", byref(elapsed), start, event)
+launch(pointer)
+gpu.call("hipEventRecord", end, stream)
+gpu.call("hipEventElapsedTime", byref(elapsed), start, end)
+assert elapsed.value > 0
+gpu.call("hipEventDestroy", end)
+with fails(400, "the event does not exist"):
+    gpu.call("hipStreamWaitEvent", stream, end, 0)
 
 gpu.call("hipModuleUnload", gpu.module)
 with fails(400, "not loaded"):
