@@ -352,7 +352,8 @@ void *Device::download(const void *from, int64_t bytes) {
   if (Mapping *cache = mappings.find([&](const Mapping &mapping) {
         return mapping.memory == from && mapping.bytes == bytes;
       })) {
-    if (!cache->isMirrored)
+    // A second output in the same memory is no cache, and will be read.
+    if (!std::exchange(cache->isMirrored, false))
       fetch(cache->input, from, bytes);
     return status.isOk() ? cache->input : nullptr;
   }

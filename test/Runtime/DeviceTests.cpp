@@ -2,9 +2,12 @@
 
 #include "QDialect/Runtime.h"
 
+#include "Hip.h"
 #include "MockHip.h"
+#include "Status.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <dlfcn.h>
 #include <filesystem>
@@ -303,6 +306,197 @@ TEST_F(DeviceRun, SharesMessagesThatOutliveTheContext) {
   EXPECT_EQ(qrtEndRun(context), message);
   qrtDestroyContext(std::exchange(context, nullptr));
   EXPECT_THAT(message, HasSubstr("gfx90a"));
+}
+
+/// The mock's GPU memory is the host's, so any buffer serves as the caller's.
+class StreamRun : public DeviceRun {
+protected:
+  StreamRun() {
+    qrt::Status status;
+    library.load(MOCK_HIP, status);
+  }
+
+  ~StreamRun() override {
+    qrtDestroyContext(std::exchange(context, nullptr));
+    for (qrt::hip::Stream stream : streams)
+      library.hipStreamDestroy(stream);
+  }
+
+  qrt::hip::Stream createStream(int device = 0) {
+    int previous = std::exchange(hip.currentDevice, device);
+    library.hipStreamCreate(&streams.emplace_back());
+    hip.currentDevice = previous;
+    return streams.back();
+  }
+
+  std::string endStream() {
+    const char *message = qrtEndStream(context);
+    return message ? message : "";
+  }
+
+  /// Runs a model that returns its input of 4 bytes.
+  std::string runOn(void *stream, const char *input = "abc") {
+    qrtBeginStream(context, stream);
+    if (void *arena = begin()) {
+      qrtUpload(context, arena, input, 4);
+      qrtLaunchKernel(context, 0, 1, 64, "", 0);
+      void *result = qrtDownload(context, arena, 4);
+      end();
+      qrtCopyOnStream(context, outputs[runs++], result, 4);
+    }
+    return endStream();
+  }
+
+  qrt::hip::Library library = {};
+  std::vector<qrt::hip::Stream> streams;
+  char outputs[4][4] = {};
+  int runs = 0;
+};
+
+TEST_F(StreamRun, NeitherWaitsNorPassesThroughTheHost) {
+  qrt::hip::Stream stream = createStream();
+  ASSERT_EQ(runOn(stream, "one"), "");
+  hip.calls.clear();
+  ASSERT_EQ(runOn(stream, "two"), "");
+  EXPECT_THAT(hip.calls,
+              ElementsAre("hipStreamGetDevice", "hipGetDevice", "hipSetDevice",
+                          "hipStreamWaitEvent", "hipMemcpyDtoDAsync",
+                          "hipModuleLaunchKernel", "hipMemcpyDtoDAsync",
+                          "hipEventRecord"));
+  EXPECT_STREQ(outputs[0], "");
+  library.hipStreamSynchronize(stream);
+  EXPECT_STREQ(outputs[0], "one");
+  EXPECT_STREQ(outputs[1], "two");
+}
+
+TEST_F(StreamRun, FollowsTheRunsOnOtherStreams) {
+  qrt::hip::Stream second = createStream();
+  ASSERT_EQ(runOn(nullptr, "one"), "");
+  ASSERT_EQ(runOn(second, "two"), "");
+  library.hipStreamSynchronize(second);
+  EXPECT_STREQ(outputs[0], "one");
+
+  ASSERT_EQ(runOn(second, "tri"), "");
+  ASSERT_EQ(run(), "");
+  EXPECT_STREQ(outputs[2], "tri");
+
+  ASSERT_EQ(runOn(second, "end"), "");
+  qrtDestroyContext(std::exchange(context, nullptr));
+  EXPECT_STREQ(outputs[3], "end");
+}
+
+TEST_F(StreamRun, TakesTheStreamsGpuAndKeepsToIt) {
+  hip.chips = {"gfx1100", "gfx942", "gfx942"};
+  EXPECT_EQ(runOn(nullptr), "the model is compiled for gfx942, but the "
+                            "stream's GPU is gfx1100");
+  qrtBeginStream(context, createStream(2));
+  EXPECT_NE(begin(), nullptr);
+  EXPECT_EQ(hip.currentDevice, 2);
+  EXPECT_EQ(endStream(), "");
+  EXPECT_EQ(hip.currentDevice, 0);
+  EXPECT_EQ(runOn(createStream(1)),
+            "the stream is on GPU 1, but the context is on GPU 2");
+  // hipStreamLegacy is no object that could be asked.
+  hip.currentDevice = 2;
+  EXPECT_EQ(runOn(std::bit_cast<void *>(uintptr_t{1})), "");
+}
+
+TEST_F(StreamRun, ReadsASizeFromAnInputBeforeTheRun) {
+  int32_t size = 7;
+  EXPECT_EQ(qrtReadInput(context, &size, 4), 7);
+  EXPECT_THAT(hip.calls, IsEmpty());
+
+  qrtBeginStream(context, nullptr);
+  EXPECT_EQ(qrtReadInput(context, &size, 4), 7);
+  EXPECT_EQ(countCalls("hipMemcpyDtoHAsync"), 1);
+  hip.failures["hipMemcpyDtoHAsync"] = 1;
+  EXPECT_EQ(qrtReadInput(context, &size, 4), 0);
+  EXPECT_EQ(begin(), nullptr);
+  EXPECT_THAT(end(), StartsWith("cannot copy a size"));
+  EXPECT_THAT(endStream(), StartsWith("cannot copy a size"));
+}
+
+TEST_F(StreamRun, ReportsEachFailureAndRecovers) {
+  qrt::hip::Stream stream = createStream();
+  for (const char *function :
+       {"hipStreamGetDevice", "hipEventCreateWithFlags", "hipMemcpyDtoDAsync",
+        "hipEventRecord", "hipStreamWaitEvent"}) {
+    runs = 0;
+    hip.failures = {{function, 999}};
+    EXPECT_THAT(runOn(stream), HasSubstr("mock failure")) << function;
+  }
+  hip.failures.clear();
+  EXPECT_EQ(runOn(stream), "");
+}
+
+TEST_F(StreamRun, UpdatesACacheWhereItLiesUnlessItIsMisaligned) {
+  alignas(64) char memory[128] = {};
+  for (char *cache : {memory, memory + 68}) {
+    qrtBeginStream(context, nullptr);
+    begin();
+    void *mapped = qrtMapCache(context, cache, 8);
+    EXPECT_EQ(mapped == cache, cache == memory);
+    qrtUpload(context, mapped, "new", 4); // As a kernel would.
+    EXPECT_EQ(qrtDownload(context, mapped, 8), cache);
+    ASSERT_EQ(endStream(), "");
+    library.hipStreamSynchronize(nullptr);
+    EXPECT_STREQ(cache, "new");
+  }
+}
+
+TEST_F(DeviceRun, KeepsAMirroredCacheOnTheGpu) {
+  char cache[4] = "---";
+  auto write = [&](int64_t at, const char *letter) {
+    begin();
+    char *mapped = static_cast<char *>(qrtMapCache(context, cache, 4));
+    qrtUpload(context, mapped + at, letter, 1); // As a kernel would.
+    EXPECT_EQ(qrtDownload(context, mapped, 4), cache);
+    EXPECT_EQ(end(), "");
+  };
+  write(0, "a");
+  EXPECT_STREQ(cache, "a--");
+
+  QrtMirror *mirror = qrtCreateMirror(cache, 4);
+  qrtUseMirrors(context, &mirror, 1);
+  write(1, "b");
+  write(2, "c");
+  EXPECT_STREQ(cache, "a--");
+  EXPECT_EQ(qrtFetchMirror(mirror), nullptr);
+  EXPECT_STREQ(cache, "abc");
+
+  cache[0] = 'x';
+  qrtForgetMirror(mirror);
+  write(1, "y");
+  qrtDestroyContext(std::exchange(context, nullptr));
+  hip.failures["hipMemcpyDtoH"] = 1;
+  EXPECT_THAT(qrtFetchMirror(mirror), StartsWith("cannot copy a cache from"));
+  hip.failures.clear();
+  EXPECT_EQ(qrtFetchMirror(mirror), nullptr);
+  EXPECT_STREQ(cache, "xyc");
+  qrtDestroyMirror(mirror);
+}
+
+TEST_F(DeviceRun, TimesAnyNumberOfKernelsWithFewEvents) {
+  constexpr int64_t kKernels = 5000;
+  int64_t seen = 0;
+  auto observer = [](void *closure, const QrtSpan *span) {
+    int64_t &count = *static_cast<int64_t *>(closure);
+    if (span->kind == QrtRunSpan)
+      return;
+    EXPECT_EQ(span->kind, QrtGpuKernelSpan);
+    EXPECT_EQ(span->end - span->start, 1'000'000);
+    EXPECT_EQ(span->numbers[0], count++);
+  };
+  qrtObserve(context, observer, &seen);
+  begin();
+  for (int64_t i = 0; i < kKernels; ++i) {
+    qrtBeginKernel(context);
+    qrtLaunchKernel(context, 0, 1, 64, "", 0);
+    qrtEndKernel(context, "site", 1, i);
+  }
+  EXPECT_EQ(end(), "");
+  EXPECT_EQ(seen, kKernels);
+  EXPECT_LT(countCalls("hipEventCreateWithFlags"), kKernels);
 }
 
 struct Failure {

@@ -11,7 +11,20 @@ using namespace qrt::hip;
 
 struct qrt::hip::OpaqueStream {
   /// Copies wait as long as they may, to show up a missing synchronization.
-  std::vector<std::function<void()>> pending;
+  std::vector<std::function<void()>> work;
+  size_t done = 0;
+  int device = 0;
+
+  void finish(size_t count) {
+    while (done < count)
+      work[done++]();
+  }
+};
+struct qrt::hip::OpaqueEvent {
+  /// Finishes what its stream had when it was recorded.
+  std::function<void()> await = [] {};
+  /// Each launch takes a millisecond.
+  size_t time = 0;
 };
 struct qrt::hip::OpaqueFunction {
   std::string name;
@@ -23,6 +36,11 @@ struct qrt::hip::OpaqueModule {
 static constexpr Error kInvalidValue = 1;
 static MockHip mock;
 static std::map<void *, std::vector<char>> allocations;
+
+static OpaqueStream &getStream(Stream stream) {
+  static OpaqueStream nullStream;
+  return isDefault(stream) ? nullStream : *stream;
+}
 
 /// Records a call, and does `work` unless the test wants a failure.
 static Error call(const char *name, const std::function<void()> &work = [] {}) {
@@ -52,7 +70,7 @@ static Error destroy(const char *name, T *object) {
 static Error copyLater(const char *name, void *to, const void *from,
                        size_t bytes, Stream stream) {
   return call(name, [&] {
-    stream->pending.emplace_back([=] { std::memcpy(to, from, bytes); });
+    getStream(stream).work.emplace_back([=] { std::memcpy(to, from, bytes); });
   });
 }
 
@@ -120,15 +138,58 @@ Error hipMemcpyDtoHAsync(void *to, const void *from, size_t bytes,
   return copyLater(__func__, to, from, bytes, stream);
 }
 
-Error hipStreamCreate(Stream *stream) { return create(__func__, stream); }
+Error hipMemcpyDtoH(void *to, const void *from, size_t bytes) {
+  return call(__func__, [&] { std::memcpy(to, from, bytes); });
+}
+
+Error hipMemcpyDtoDAsync(void *to, const void *from, size_t bytes,
+                         Stream stream) {
+  return copyLater(__func__, to, from, bytes, stream);
+}
+
+Error hipStreamCreate(Stream *stream) {
+  Error error = create(__func__, stream);
+  if (error == kSuccess)
+    (*stream)->device = mock.currentDevice;
+  return error;
+}
 
 Error hipStreamDestroy(Stream stream) { return destroy(__func__, stream); }
 
+Error hipStreamGetDevice(Stream stream, int *device) {
+  return call(__func__, [&] { *device = stream->device; });
+}
+
 Error hipStreamSynchronize(Stream stream) {
-  for (const std::function<void()> &copy : stream->pending)
-    copy();
-  stream->pending.clear();
+  getStream(stream).finish(getStream(stream).work.size());
   return call(__func__);
+}
+
+Error hipStreamWaitEvent(Stream stream, Event event, unsigned) {
+  return call(__func__,
+              [&] { getStream(stream).work.push_back(event->await); });
+}
+
+Error hipEventCreateWithFlags(Event *event, unsigned) {
+  return create(__func__, event);
+}
+
+Error hipEventDestroy(Event event) { return destroy(__func__, event); }
+
+Error hipEventRecord(Event event, Stream stream) {
+  OpaqueStream &queue = getStream(stream);
+  return call(__func__, [&] {
+    event->await = [&queue, count = queue.work.size()] { queue.finish(count); };
+    event->time = mock.launches.size();
+  });
+}
+
+Error hipEventSynchronize(Event event) { return call(__func__, event->await); }
+
+Error hipEventElapsedTime(float *milliseconds, Event start, Event end) {
+  return call(__func__, [&] {
+    *milliseconds = static_cast<float>(end->time - start->time);
+  });
 }
 
 Error hipModuleLoadData(Module *module, const void *) {
@@ -145,11 +206,11 @@ Error hipModuleGetFunction(Function *function, Module module,
 
 Error hipModuleLaunchKernel(Function function, unsigned gridX, unsigned gridY,
                             unsigned gridZ, unsigned blockX, unsigned blockY,
-                            unsigned blockZ, unsigned sharedBytes,
-                            Stream stream, void **parameters, void **extra) {
+                            unsigned blockZ, unsigned sharedBytes, Stream,
+                            void **parameters, void **extra) {
   auto marker = [&](int i) { return reinterpret_cast<uintptr_t>(extra[i]); };
-  if (gridY * gridZ * blockY * blockZ != 1 || sharedBytes || !stream ||
-      parameters || marker(0) != 1 || marker(2) != 2 || marker(4) != 3)
+  if (gridY * gridZ * blockY * blockZ != 1 || sharedBytes || parameters ||
+      marker(0) != 1 || marker(2) != 2 || marker(4) != 3)
     return kInvalidValue;
   std::string arguments(static_cast<char *>(extra[1]),
                         *static_cast<size_t *>(extra[3]));

@@ -25,7 +25,7 @@ struct MockHip {
   std::vector<std::string> calls;
   std::vector<Launch> launches;
   int currentDevice = 0;
-  /// Allocations, streams and modules that have not been released.
+  /// Allocations, streams, events and modules that have not been released.
   int liveObjects = 0;
 };
 

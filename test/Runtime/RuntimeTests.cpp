@@ -4,11 +4,14 @@
 
 #include <atomic>
 #include <chrono>
+#include <csignal>
 #include <cstring>
 #include <gtest/gtest.h>
 #include <memory>
 #include <set>
+#include <sys/wait.h>
 #include <thread>
+#include <unistd.h>
 #include <utility>
 #include <vector>
 
@@ -60,6 +63,68 @@ TEST(Launch, UsesWorkersAndWakesThemFromSleep) {
   expectTwoTasksMeet(context.get());
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
   expectTwoTasksMeet(context.get());
+}
+
+TEST(Launch, WorksInTheChildOfAFork) {
+  auto used = makeContext(2);
+  auto unused = makeContext(2);
+  // The workers are asleep in the first round, and spin in the second.
+  for (int round = 0; round < 2; ++round) {
+    if (round == 0)
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    pid_t child = fork();
+    if (child == 0) {
+      alarm(120);
+      qrtBeginRun(used.get(), 0);
+      expectTwoTasksMeet(used.get());
+      used.reset();
+      unused.reset();
+      _exit(HasFailure());
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+    expectTwoTasksMeet(used.get());
+  }
+}
+
+TEST(Launch, BlocksSignalsOnlyInWorkers) {
+  auto context = makeContext(2);
+  std::atomic<int> arrived = 0;
+  std::thread::id caller = std::this_thread::get_id();
+  launch(context.get(), 2, 0, [&](int64_t, char *) {
+    for (++arrived; arrived < 2;)
+      std::this_thread::yield();
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    EXPECT_EQ(sigismember(&blocked, SIGINT),
+              std::this_thread::get_id() != caller);
+    EXPECT_FALSE(sigismember(&blocked, SIGSEGV));
+  });
+}
+
+TEST(Observe, SeesTasksThenTheirKernelThenTheRun) {
+  auto context = makeContext(2);
+  std::vector<QrtSpan> spans;
+  auto observer = [](void *closure, const QrtSpan *span) {
+    static_cast<std::vector<QrtSpan> *>(closure)->push_back(*span);
+  };
+  qrtObserve(context.get(), observer, &spans);
+  qrtBeginRun(context.get(), 0);
+  qrtBeginKernel(context.get());
+  expectTwoTasksMeet(context.get());
+  qrtEndKernel(context.get(), "site", 0);
+  qrtEndRun(context.get());
+
+  ASSERT_EQ(spans.size(), 4U);
+  EXPECT_EQ(spans[1].kind, QrtTasksSpan);
+  EXPECT_EQ(spans[1].thread, 1);
+  EXPECT_STREQ(spans[2].site, "site");
+  EXPECT_EQ(spans[3].kind, QrtRunSpan);
+  for (int inner : {1, 2}) {
+    EXPECT_GE(spans[inner].start, spans[inner + 1].start);
+    EXPECT_LE(spans[inner].end, spans[inner + 1].end);
+  }
 }
 
 TEST(Launch, GivesEachTaskAlignedScratchOfItsOwn) {
