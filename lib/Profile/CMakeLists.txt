@@ -1,0 +1,5 @@
+qdialect_library(QDialectProfile
+  Profile.cpp
+  Summary.cpp
+  Trace.cpp
+  USES QDialectRuntime QDialectSupport)

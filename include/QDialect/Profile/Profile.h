@@ -29,9 +29,9 @@ public:
   void stop();
 
   /// A row for each call in the model, the slowest first, and then totals.
-  void printTable(llvm::raw_ostream &os) const;
+  void print(llvm::raw_ostream &os) const;
   /// The same figures, and every node's name.
-  llvm::json::Value toJson() const;
+  llvm::json::Value toJSON() const;
   /// The first runs, in Chrome's trace event format, which Perfetto opens.
   void printTrace(llvm::raw_ostream &os) const;
 
