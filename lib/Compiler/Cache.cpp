@@ -92,10 +92,16 @@ llvm::Expected<std::unique_ptr<Cache>> Cache::create(Layout layout,
     if (!tensor)
       return addSubject("cache '" + spec.name + "'", tensor.takeError());
     cache->buffers.push_back({spec.name, kept, *tensor});
+    cache->mirrors.push_back(
+        qrtCreateMirror(tensor->data(), std::ssize(tensor->getBytes())));
+    if (!cache->mirrors.back())
+      return makeError("not enough memory for a cache");
   }
   cache->layout = std::move(layout);
   return cache;
 }
+
+Cache::~Cache() { llvm::for_each(mirrors, qrtDestroyMirror); }
 
 int64_t Cache::getLength() const {
   std::scoped_lock lock(mutex);
@@ -114,6 +120,8 @@ llvm::Expected<Tensor> Cache::read(StringRef name) const {
     return makeError("the cache has no tensor '{0}'; it has {1}", name,
                      llvm::join(getNames(), ", "));
   std::scoped_lock lock(mutex);
+  if (const char *message = qrtFetchMirror(mirrors[buffer - buffers.begin()]))
+    return makeError("{0}", message);
   const Tensor &whole = buffer->tensor;
   SmallVector<int64_t> shape(whole.getShape());
   if (buffer->kept.grows)
@@ -125,14 +133,27 @@ llvm::Expected<Tensor> Cache::read(StringRef name) const {
   return used;
 }
 
+llvm::Error Cache::erase(int64_t begin, int64_t end) {
+  if (begin == end)
+    return llvm::Error::success();
+  // All are fetched first, so that a failure changes nothing.
+  for (QrtMirror *mirror : mirrors)
+    if (const char *message = qrtFetchMirror(mirror))
+      return makeError("{0}", message);
+  llvm::for_each(mirrors, qrtForgetMirror);
+  for (const Buffer &buffer : buffers)
+    if (buffer.kept.grows)
+      buffer.clear(begin, end);
+  return llvm::Error::success();
+}
+
 llvm::Error Cache::truncate(int64_t newLength) {
   std::scoped_lock lock(mutex);
   if (newLength < 0 || newLength > length)
     return makeError("expected a length from 0 to {0}, got {1}", length,
                      newLength);
-  for (const Buffer &buffer : buffers)
-    if (buffer.kept.grows)
-      buffer.clear(newLength, length);
+  if (llvm::Error error = erase(newLength, length))
+    return error;
   length = newLength;
   return llvm::Error::success();
 }
@@ -142,6 +163,7 @@ void Cache::reset() {
   for (const Buffer &buffer : buffers)
     clearMapped(buffer.tensor.data(),
                 buffer.tensor.data() + buffer.tensor.getBytes().size());
+  llvm::for_each(mirrors, qrtForgetMirror);
   length = 0;
 }
 
@@ -152,18 +174,19 @@ void Cache::beginRun(MutableArrayRef<Tensor> inputs) const {
 }
 
 void Cache::endRun(ArrayRef<Tensor> outputs) {
-  // A GPU and the evaluator return copies.
-  for (const Buffer &buffer : buffers)
-    if (const Tensor &updated = outputs[buffer.kept.output];
-        updated.data() != buffer.tensor.data())
-      llvm::copy(updated.getBytes(), buffer.tensor.data());
+  // The evaluator returns copies, as does a model that still needs the past.
+  for (auto [buffer, mirror] : llvm::zip_equal(buffers, mirrors)) {
+    const Tensor &updated = outputs[buffer.kept.output];
+    if (updated.data() == buffer.tensor.data())
+      continue;
+    llvm::copy(updated.getBytes(), buffer.tensor.data());
+    qrtForgetMirror(mirror);
+  }
   length = outputs.back().getInt(0);
 }
 
 llvm::Error Cache::abandonRun(llvm::Error error) {
-  for (const Buffer &buffer : buffers)
-    if (buffer.kept.grows)
-      buffer.clear(length, capacity);
+  error = joinErrors(std::move(error), erase(length, capacity));
   return makeError("{0} (the cache holds {1} of {2} entries)",
                    toString(std::move(error)), length, capacity);
 }

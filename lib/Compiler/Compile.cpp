@@ -53,6 +53,7 @@ void q::buildLoweringPipeline(OpPassManager &pm, const CompileOptions &options,
     lowering.optimize = options.optimize;
     lowering.channelsLast = options.channelsLast;
     lowering.schedule = options.schedule;
+    lowering.profile = options.profile;
   };
   if (GpuTarget::isGpuName(options.target)) {
     ToROCDLOptions lowering;

@@ -89,6 +89,7 @@ void q::buildPrepareExportPipeline(OpPassManager &pm, bool usesQDQ) {
 }
 
 static void addToLinalg(OpPassManager &pm, bool channelsLast,
+                        bool profile = false,
                         WidenSumsPassOptions widening = {},
                         OutlineKernelsPassOptions outlining = {}) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
@@ -104,6 +105,8 @@ static void addToLinalg(OpPassManager &pm, bool channelsLast,
   functions.addPass(createResolveSizesPass());
   addCleanup(functions);
   pm.addPass(createOutlineKernelsPass(outlining));
+  if (profile)
+    pm.addPass(createInstrumentCallsPass());
   pm.addPass(createConvertQToLinalgPass());
 }
 
@@ -126,7 +129,7 @@ void q::buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options) {
     buildOptimizeForCpuPipeline(pm);
   pm.addNestedPass<func::FuncOp>(createFlipSignsPass());
   addFolding(pm.nest<func::FuncOp>());
-  addToLinalg(pm, options.channelsLast);
+  addToLinalg(pm, options.channelsLast, options.profile);
 
   if (options.schedule == Schedule::Tiles)
     pm.addPass(createPackWeightsPass({options.target}));
@@ -170,7 +173,8 @@ void q::buildToROCDLPipeline(OpPassManager &pm, const ToROCDLOptions &options) {
   pm.addNestedPass<func::FuncOp>(
       createFlipSignsPass({.signedActivations = true}));
   addFolding(pm.nest<func::FuncOp>());
-  addToLinalg(pm, options.channelsLast, {getContractedTypes(chip)},
+  addToLinalg(pm, options.channelsLast, options.profile,
+              {getContractedTypes(chip)},
               {.fusedRows = MatrixInstruction::kPixels / 2});
 
   if (isTuned)

@@ -226,9 +226,14 @@ llvm::Expected<SmallVector<Tensor>> Session::run(ArrayRef<Input> inputs,
   std::optional<ExecutablePool::Lease> lease;
   if (impl->executables)
     lease = impl->executables->take();
+  QrtContext *context = lease ? lease->executable->getContext() : nullptr;
+  if (cache && context)
+    qrtUseMirrors(context, cache->mirrors.data(), std::ssize(cache->mirrors));
   llvm::Expected<SmallVector<Tensor>> results =
       lease ? lease->executable->runAndBorrow(*arguments)
             : impl->evaluated->evaluate(*arguments);
+  if (cache && context)
+    qrtUseMirrors(context, nullptr, 0);
   if (!results)
     return fail(results.takeError());
   SmallVector<Tensor> copies(wanted.size());

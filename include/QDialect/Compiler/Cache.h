@@ -5,16 +5,20 @@
 
 #include "QDialect/Compiler/Signature.h"
 #include "QDialect/Dialect/Transforms/KeepCaches.h"
+#include "QDialect/Runtime.h"
 
 #include <mutex>
 
 namespace mlir::q {
 
 /// The keys and values of one batch of sequences, which the runs of a `Session`
-/// extend in place. Memory becomes resident only as entries are written. All
-/// methods may be called from several threads.
+/// extend in place. Memory becomes resident only as entries are written. For a
+/// GPU it stays there between runs. All methods may be called from several
+/// threads.
 class Cache {
 public:
+  ~Cache();
+
   /// The entries in use. A tensor that the model writes at positions which it
   /// is given, as with TensorScatter, is always whole and does not count.
   int64_t getLength() const;
@@ -48,6 +52,9 @@ private:
   create(Layout layout, const Signature &signature, int64_t capacity,
          int64_t batch);
 
+  /// Erases the entries from `begin` to below `end`, on a GPU too.
+  llvm::Error erase(int64_t begin, int64_t end);
+
   // A run holds the mutex from the first of these to one of the others.
 
   /// Fills in the inputs that `--q-keep-caches` has made.
@@ -58,6 +65,8 @@ private:
 
   Layout layout;
   SmallVector<Buffer, 0> buffers;
+  /// One for each buffer.
+  SmallVector<QrtMirror *, 0> mirrors;
   int64_t capacity = 0;
   int64_t length = 0;
   mutable std::mutex mutex;

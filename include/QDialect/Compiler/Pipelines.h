@@ -44,6 +44,8 @@ struct LoweringOptions : PassPipelineOptions<Derived> {
   Option<Schedule> schedule{
       *this, "schedule", llvm::cl::desc("How far kernels are tuned"),
       llvm::cl::init(Schedule::Tiles), getScheduleValues()};
+  Option<bool> profile{*this, "profile",
+                       llvm::cl::desc("Have the runtime time each kernel")};
 };
 
 struct ToLLVMOptions : LoweringOptions<ToLLVMOptions> {

@@ -17,6 +17,24 @@ def ConvertQToLinalgPass : Pass<"convert-q-to-linalg", "::mlir::ModuleOp"> {
   ];
 }
 
+def InstrumentCallsPass : Pass<"q-instrument-calls", "::mlir::ModuleOp"> {
+  let summary = "Has the runtime time each call of a kernel";
+  let description = [{
+    Runs after `--q-outline-kernels`, for `--profile`. It brackets each call with
+    `qrtBeginKernel` and `qrtEndKernel`, which `--q-lower-tasks` later gives their
+    context.
+
+    The site is a JSON object with the `kernel`, its `kind`, `types`, `steps` and
+    `shape`, and the call's `nodes`, the main one first. The numbers are the
+    operations, the bytes read, the bytes written, and a size for each `?` in the
+    shape. A multiply-add is two operations, and the tail of a contraction or a
+    reduction is none. Each element of an argument that is needed counts once.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"
+  ];
+}
+
 def LowerTasksPass : Pass<"q-lower-tasks", "::mlir::ModuleOp"> {
   let summary = "Turns each `scf.forall` into a launch on the thread pool";
   let description = [{
@@ -35,8 +53,8 @@ def LowerEntryPass : Pass<"q-lower-entry", "::mlir::ModuleOp"> {
   let description = [{
     `@main` becomes `@q_main`. Its arena comes from the context, and a failed
     check returns its message. `--q-lower-tasks` must have run. After
-    `--q-lower-launches`, the arena and the weights are the device's, and the
-    results are downloaded.
+    `--q-lower-launches`, the arena, the weights and the caches are the device's,
+    the results are downloaded, and the runtime reads sizes from the inputs.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",

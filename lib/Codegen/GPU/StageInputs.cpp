@@ -18,15 +18,15 @@ using namespace mlir::q;
 /// Leaves room to round a count up to whole tiles.
 static constexpr int64_t kElementLimit = (int64_t{1} << 31) - (1 << 16);
 
-static LogicalResult checkElementCount(memref::AllocOp op) {
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  Size count = getAlignedBytes(b.getI8Type(), toSizes(b, op.getMixedSizes()));
+static LogicalResult checkElementCount(ImplicitLocOpBuilder &b,
+                                       ArrayRef<Size> shape) {
+  Size count = getAlignedBytes(b.getI8Type(), shape);
   StringRef problem =
       "a tensor has too many elements for a GPU, which takes under 2^31";
   if (!count.getConstant())
     b.create<cf::AssertOp>(emitLess(b, count, kElementLimit), problem);
   else if (count.getOr(0) >= kElementLimit)
-    return op.emitError(problem);
+    return b.emitError(problem);
   return success();
 }
 
@@ -43,9 +43,14 @@ struct StageInputs : q::impl::StageInputsPassBase<StageInputs> {
                                         function.getNumArguments() > 0)) {
       auto type = dyn_cast<MemRefType>(input.getType());
       auto isOnDevice = [&](OpOperand &use) {
-        return !llvm::isa<memref::DimOp>(use.getOwner()) &&
-               (!llvm::isa<memref::LoadOp>(use.getOwner()) || isCache(input));
+        return !llvm::isa<memref::DimOp, memref::LoadOp>(use.getOwner());
       };
+      // The runtime finds a cache its place, so that it need not be copied.
+      if (type && isCache(input)) {
+        if (failed(checkElementCount(b, getBufferShape(b, input))))
+          return signalPassFailure();
+        continue;
+      }
       if (!type || llvm::none_of(input.getUses(), isOnDevice))
         continue;
       Value copy = b.create<memref::AllocOp>(
@@ -54,7 +59,8 @@ struct StageInputs : q::impl::StageInputsPassBase<StageInputs> {
       b.create<memref::CopyOp>(input, copy);
     }
     WalkResult checked = function.walk([](memref::AllocOp alloc) -> WalkResult {
-      return checkElementCount(alloc);
+      ImplicitLocOpBuilder at(alloc.getLoc(), alloc);
+      return checkElementCount(at, toSizes(at, alloc.getMixedSizes()));
     });
     if (checked.wasInterrupted())
       signalPassFailure();

@@ -1,8 +1,10 @@
 qdialect_library(QDialectToLLVM
   Arithmetic.cpp
+  InstrumentCalls.cpp
+  KernelWork.cpp
   KernelsToLLVM.cpp
   LowerEntry.cpp
   LowerLaunches.cpp
   LowerTasks.cpp
   RuntimeBuilder.cpp
-  USES QDialectSupport QDialectTarget)
+  USES QDialectIR QDialectSupport QDialectTarget)

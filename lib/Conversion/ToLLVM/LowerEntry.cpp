@@ -43,6 +43,8 @@ private:
   }
   Value getSizeAddress(Value tensors, int32_t index, int64_t axis);
   Value readInput(Value inputs, int32_t index, MemRefType type);
+  void lowerLoads(Value input);
+  void mapCache(Value input);
   void writeOutput(Value outputs, int32_t index, Value buffer);
   void returnUnless(Value condition, function_ref<Value()> getMessage);
   void lowerCheck(cf::AssertOp check, bool hasBegun);
@@ -100,6 +102,30 @@ Value EntryLowering::readInput(Value inputs, int32_t index, MemRefType type) {
       shape);
 }
 
+/// An input is on the device if the caller has given a stream.
+void EntryLowering::lowerLoads(Value input) {
+  for (Operation *user : llvm::to_vector(input.getUsers()))
+    if (auto load = dyn_cast<memref::LoadOp>(user))
+      b.replaceLoad(load, "qrtReadInput");
+}
+
+/// Has all that needs more than the cache's sizes use the device's memory.
+void EntryLowering::mapCache(Value input) {
+  auto uses = llvm::filter_to_vector(
+      llvm::make_pointer_range(input.getUses()),
+      [](OpOperand *use) { return !isa<memref::DimOp>(use->getOwner()); });
+  if (uses.empty())
+    return;
+  Value start =
+      b.call("qrtMapCache", pointer,
+             {function.getArgument(0), b.getStart(input), b.getBytes(input)});
+  Value mapped =
+      b.makeBuffer(cast<MemRefType>(input.getType()), start,
+                   toSizes(b, memref::getMixedSizes(b, b.getLoc(), input)));
+  for (OpOperand *use : uses)
+    use->set(mapped);
+}
+
 void EntryLowering::writeOutput(Value outputs, int32_t index, Value buffer) {
   Value address = b.getStart(buffer);
   if (program)
@@ -144,13 +170,12 @@ void EntryLowering::lowerCheck(cf::AssertOp check, bool hasBegun) {
 
 void EntryLowering::lowerAllocation(memref::AllocOp alloc, Value weights) {
   SmallVector<Size> shape = toSizes(b, alloc.getMixedSizes());
-  Value start =
-      isArena(alloc)
-          ? beginRun(weights, shape.front())
-          : b.call(
-                "qrtAllocate", pointer,
-                {function.getArgument(0),
-                 getAlignedBytes(elementTypeOf(alloc), shape).materialize(b)});
+  Value start = isArena(alloc)
+                    ? beginRun(weights, shape.front())
+                    : b.call("qrtAllocate", pointer,
+                             {function.getArgument(0),
+                              getAlignedBytes(b.getStorageType(alloc), shape)
+                                  .materialize(b)});
   Value null = b.create<LLVM::ZeroOp>(pointer);
   returnUnless(b.create<LLVM::ICmpOp>(LLVM::ICmpPredicate::ne, start, null),
                [&] { return endRun(); });
@@ -168,9 +193,17 @@ LogicalResult EntryLowering::run() {
   if ((program || allocates) && getArenas(function).empty())
     OpBuilder::atBlockBegin(&body).create<memref::AllocOp>(
         function.getLoc(), MemRefType::get(0, b.getI8Type()));
-  auto ops = llvm::to_vector(llvm::make_pointer_range(function.getOps()));
   SmallVector<Value> buffers(body.getArguments().drop_front());
   b.setLoc(function.getLoc());
+  for (BlockArgument input : body.getArguments().drop_front(2)) {
+    if (program && function.getArgAttr(input.getArgNumber(), kCacheAttr)) {
+      b.setInsertionPointAfter(getArenas(function).front());
+      mapCache(input);
+    } else if (program) {
+      lowerLoads(input);
+    }
+  }
+  auto ops = llvm::to_vector(llvm::make_pointer_range(function.getOps()));
   b.setInsertionPointToStart(&body);
   Value weights = body.addArgument(pointer, b.getLoc());
   Value inputs = body.addArgument(pointer, b.getLoc());

@@ -51,28 +51,13 @@ static void lowerUpload(RuntimeBuilder &b, memref::CopyOp copy) {
   copy.erase();
 }
 
-/// The host reads a size or a condition that a kernel has computed.
-static void lowerRead(RuntimeBuilder &b, memref::LoadOp load) {
-  b.setInsertionPoint(load);
-  Value buffer = load.getMemRef();
-  Size offset =
-      linearize(toSizes(b, getAsOpFoldResult(load.getIndices())),
-                toSizes(b, memref::getMixedSizes(b, b.getLoc(), buffer)));
-  Type type = load.getType();
-  Value address =
-      b.getAddress(type, b.getStart(buffer), {b.toLLVM(offset.materialize(b))});
-  Value bits = b.call("qrtRead", b.getI64Type(),
-                      {getContextArgument(load), address,
-                       Size(type.getIntOrFloatBitWidth() / 8).materialize(b)});
-  load.replaceAllUsesWith(
-      type.isInteger(64) ? bits : b.create<arith::TruncIOp>(type, bits));
-  load.erase();
-}
-
-/// Whether `buffer` is an input in the host's memory.
+/// Whether `buffer` is an input that may be in the host's memory.
 static bool isHostInput(Value buffer) {
-  return isa<BlockArgument>(buffer) &&
-         isa<func::FuncOp>(buffer.getParentBlock()->getParentOp());
+  auto argument = dyn_cast<BlockArgument>(buffer);
+  auto function =
+      dyn_cast<func::FuncOp>(buffer.getParentBlock()->getParentOp());
+  return argument && function &&
+         !function.getArgAttr(argument.getArgNumber(), kCacheAttr);
 }
 
 /// Defines the `QrtProgram`.
@@ -129,9 +114,10 @@ struct LowerLaunches : q::impl::LowerLaunchesPassBase<LowerLaunches> {
       lowerLaunch(b, launch, std::ssize(kernels) - 1);
     });
     module.walk([&](memref::CopyOp copy) { lowerUpload(b, copy); });
+    // The host reads a size or a condition that a kernel has computed.
     module.walk([&](memref::LoadOp load) {
       if (!isHostInput(load.getMemRef()))
-        lowerRead(b, load);
+        b.replaceLoad(load, "qrtRead");
     });
     defineProgram(b, object, kernels, weights.getNumElements());
     b.getSymbols().erase(binaries.front());

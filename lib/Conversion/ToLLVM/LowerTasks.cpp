@@ -70,6 +70,8 @@ static FailureOr<Size> carveScratch(RuntimeBuilder &b, scf::ForallOp loop) {
     dealloc.erase();
   for (auto alloc :
        llvm::to_vector(loop.getBody()->getOps<memref::AllocOp>())) {
+    if (!b.canMakeBuffer(alloc.getType()))
+      return alloc.emitOpError("expected a row-major buffer of numbers");
     for (Value size : alloc.getDynamicSizes())
       if (failed(hoist(size, loop)))
         return alloc.emitOpError("has a size that varies between tasks");
@@ -79,7 +81,7 @@ static FailureOr<Size> carveScratch(RuntimeBuilder &b, scf::ForallOp loop) {
         b.getAddress(b.getI8Type(), scratch, {b.toLLVM(bytes.materialize(b))});
     alloc.replaceAllUsesWith(b.makeBuffer(alloc.getType(), start, shape));
     b.setInsertionPoint(loop);
-    bytes = bytes + getAlignedBytes(alloc.getType().getElementType(), shape);
+    bytes = bytes + getAlignedBytes(b.getStorageType(alloc), shape);
     alloc.erase();
   }
   return bytes;
@@ -162,6 +164,10 @@ struct LowerTasks : q::impl::LowerTasksPassBase<LowerTasks> {
       Value context = function.getArgument(0);
       function.walk(
           [&](func::CallOp call) { call->insertOperands(0, context); });
+      function.walk([&](LLVM::CallOp call) {
+        if (call->removeAttr(kNeedsContextAttr) && call.getNumOperands() > 0)
+          call.setOperand(0, context);
+      });
       if (function->hasAttr(kKernelAttr))
         wrapAllocations(b, function);
       for (auto loop : llvm::to_vector(function.getOps<scf::ForallOp>()))

@@ -4,7 +4,8 @@
 
 #include "QDialect/Support/Values.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -69,8 +70,20 @@ Value RuntimeBuilder::getStart(Value buffer) {
 Value RuntimeBuilder::getBytes(Value buffer) {
   Size count =
       product(toSizes(*this, memref::getMixedSizes(*this, getLoc(), buffer)));
-  return (count * (elementTypeOf(buffer).getIntOrFloatBitWidth() / 8))
-      .materialize(*this);
+  return (count * (getStorageType(buffer).getWidth() / 8)).materialize(*this);
+}
+
+bool RuntimeBuilder::canMakeBuffer(MemRefType type) const {
+  return type.getLayout().isIdentity() && !type.getMemorySpace() &&
+         convertType(type);
+}
+
+IntegerType RuntimeBuilder::getStorageType(Value buffer) {
+  Type element = convertType(elementTypeOf(buffer));
+  DataLayout layout;
+  return getIntegerType(
+      8 * llvm::alignTo(layout.getTypeSize(element).getKnownMinValue(),
+                        layout.getTypeABIAlignment(element)));
 }
 
 Value RuntimeBuilder::makeBuffer(MemRefType type, Value pointer,
@@ -88,4 +101,23 @@ Value RuntimeBuilder::makeBuffer(MemRefType type, Value pointer,
                          toLLVM(stride.materialize(*this)));
   }
   return castTo(type, descriptor);
+}
+
+void RuntimeBuilder::replaceLoad(memref::LoadOp load, StringRef reader) {
+  setInsertionPoint(load);
+  Value buffer = load.getMemRef();
+  Size offset =
+      linearize(toSizes(*this, getAsOpFoldResult(load.getIndices())),
+                toSizes(*this, memref::getMixedSizes(*this, getLoc(), buffer)));
+  IntegerType stored = getStorageType(buffer);
+  Value address =
+      getAddress(stored, getStart(buffer), {toLLVM(offset.materialize(*this))});
+  Value bits = call(reader, getI64Type(),
+                    {load->getParentOfType<func::FuncOp>().getArgument(0),
+                     address, Size(stored.getWidth() / 8).materialize(*this)});
+  Type type = load.getType();
+  load.replaceAllUsesWith(convertType(type).isInteger(64)
+                              ? castTo(type, bits)
+                              : create<arith::TruncIOp>(type, bits));
+  load.erase();
 }

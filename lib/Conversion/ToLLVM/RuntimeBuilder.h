@@ -6,8 +6,13 @@
 #include "QDialect/Support/Size.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::q {
+
+/// On an `llvm.call`: its first operand stands for the context, until functions
+/// have one.
+constexpr StringLiteral kNeedsContextAttr = "q.needs_context";
 
 /// Builds LLVM operations amid others, joined by casts that the final
 /// conversion removes. `QDialect/Runtime.h` declares the functions that they
@@ -38,8 +43,14 @@ public:
   /// The address of a buffer's first element.
   Value getStart(Value buffer);
   Value getBytes(Value buffer);
+  /// Whether a buffer of `type` can be made from its address and its sizes.
+  bool canMakeBuffer(MemRefType type) const;
+  /// An integer type that takes as much memory as an element of `buffer`.
+  IntegerType getStorageType(Value buffer);
   /// A row-major buffer at `pointer`.
   Value makeBuffer(MemRefType type, Value pointer, ArrayRef<Size> shape);
+  /// Has a function like `qrtRead` do the load, which must be of an integer.
+  void replaceLoad(memref::LoadOp load, StringRef reader);
 
 private:
   SymbolTable symbols;

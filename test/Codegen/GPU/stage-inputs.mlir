@@ -11,6 +11,13 @@ func.func @inputs_but_not_weights(%weights: memref<8xi8>, %x: memref<4xf32>, %un
   return
 }
 
+// CHECK-LABEL: func @cache_is_left_to_the_runtime(
+// CHECK-NEXT:    call @kernel(%arg0, %arg1)
+func.func @cache_is_left_to_the_runtime(%weights: memref<8xi8>, %x: memref<4xf32> {q.cache}) {
+  call @kernel(%weights, %x) : (memref<8xi8>, memref<4xf32>) -> ()
+  return
+}
+
 // CHECK-LABEL: func @sizes_stay_on_the_host(
 // CHECK-NOT:     memref.alloc
 // CHECK:         memref.load %arg1

@@ -28,6 +28,21 @@ module attributes {gpu.container_module, q.weights = dense<1> : tensor<24xi8>} {
     return %y : memref<?xf32>
   }
 
+  // ENTRY-LABEL: func @q_step(
+  // ENTRY:         llvm.call @qrtReadInput(%arg0,
+  // ENTRY:         llvm.call @qrtBeginDeviceRun(
+  // ENTRY:         llvm.call @qrtMapCache(%arg0,
+  // ENTRY:         llvm.call @qrtRead(%arg0,
+  // ENTRY:         llvm.call @qrtDownload(%arg0,
+  func.func @step(%context: !llvm.ptr, %weights: memref<24xi8>, %length: memref<i64>,
+                  %cache: memref<?xi32> {q.cache}) -> memref<?xi32> {
+    %bits = memref.load %length[] : memref<i64>
+    %n = arith.index_cast %bits : i64 to index
+    %arena = memref.alloc(%n) : memref<?xi8>
+    %entry = memref.load %cache[%n] : memref<?xi32>
+    return %cache : memref<?xi32>
+  }
+
   // CHECK-LABEL: func private @reads(
   // CHECK:         memref.load %arg1[]
   // CHECK:         %[[BITS:.+]] = llvm.call @qrtRead(%arg0,

@@ -92,6 +92,30 @@ func.func @caller_keeps_its_arena() {
 
 // -----
 
+// CHECK-LABEL: func @any_element_has_its_size(
+// CHECK:         %[[BYTES:.+]] = arith.constant 448 : index
+// CHECK:         llvm.call @qrtLaunch(
+func.func @any_element_has_its_size() {
+  scf.forall (%i) in (4) {
+    %a = memref.alloc() : memref<16xindex>
+    %b = memref.alloc() : memref<64xi1>
+    %c = memref.alloc() : memref<16xvector<4xf32>>
+  }
+  return
+}
+
+// -----
+
+func.func @strided() {
+  scf.forall (%i) in (4) {
+    // expected-error @+1 {{expected a row-major buffer of numbers}}
+    %a = memref.alloc() : memref<4xf32, strided<[2]>>
+  }
+  return
+}
+
+// -----
+
 func.func @varying_size() {
   scf.forall (%i) in (4) {
     // expected-error @+1 {{has a size that varies between tasks}}
