@@ -7,6 +7,7 @@
 
 #include "Arrays.h"
 
+#include "Interpreter.h"
 #include "QDialect/Support/Error.h"
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
@@ -70,17 +71,61 @@ static llvm::Expected<ElementType> findElementType(PyArrayObject *array) {
                    name.c_str());
 }
 
+/// The value itself, if it is an array in a tensor's layout.
+static nb::object
+toPlainArray(nb::handle value,
+             function_ref<std::optional<ElementType>()> plainType) {
+  nb::object source = nb::borrow(value);
+  PyObject *object = value.ptr();
+  PyArray_Descr *dtype = nullptr;
+  if (PyArray_Check(object)) {
+    if (PyArray_ISCARRAY_RO(reinterpret_cast<PyArrayObject *>(object)))
+      return source;
+  } else if (PyList_Check(object) || PyTuple_Check(object) ||
+             PyLong_Check(object) || PyFloat_CheckExact(object)) {
+    if (std::optional<ElementType> wanted = plainType())
+      dtype = getDtype(*wanted);
+  } else if (nb::hasattr(value, "__dlpack__") &&
+             !nb::hasattr(value, "__array__")) {
+    source = nb::module_::import_("numpy").attr("from_dlpack")(value);
+  }
+  PyObject *array = nullptr;
+  // NumPy releases the GIL for a large copy.
+  callOrSleep([&] {
+    array = PyArray_CheckFromAny(source.ptr(), dtype, 0, 0,
+                                 NPY_ARRAY_IN_ARRAY | NPY_ARRAY_NOTSWAPPED,
+                                 nullptr);
+  });
+  return adopt(array);
+}
+
+/// Gives an element that is narrower than its byte the one spelling that
+/// kernels expect. To NumPy any byte but 0 is true, and ml_dtypes does not
+/// extend signs.
+static llvm::Expected<Tensor> normalizeBytes(Tensor tensor) {
+  const ElementInfo &info = getInfo(tensor.getElementType());
+  bool isBool = info.kind == ElementInfo::Bool;
+  if (!isBool && info.bits >= 8)
+    return tensor;
+  uint8_t seen = 0;
+  for (char byte : tensor.getBytes())
+    seen |= byte;
+  unsigned plainBits = info.kind == ElementInfo::Signed ? info.bits - 1
+                       : isBool                         ? 1
+                                                        : info.bits;
+  if (seen >> plainBits == 0)
+    return tensor;
+  llvm::Expected<Tensor> copy = tensor.clone();
+  if (copy)
+    for (int64_t i : llvm::seq(tensor.size()))
+      copy->setBits(i, isBool ? tensor.getInt(i) != 0 : tensor.getInt(i));
+  return copy;
+}
+
 llvm::Expected<BorrowedArray>
 q::borrowArray(nb::handle value,
                function_ref<std::optional<ElementType>()> plainType) {
-  PyObject *object = value.ptr();
-  std::optional<ElementType> wanted;
-  if (PyList_Check(object) || PyTuple_Check(object) || PyLong_Check(object) ||
-      PyFloat_CheckExact(object))
-    wanted = plainType();
-  nb::object owner = adopt(
-      PyArray_CheckFromAny(object, wanted ? getDtype(*wanted) : nullptr, 0, 0,
-                           NPY_ARRAY_IN_ARRAY | NPY_ARRAY_NOTSWAPPED, nullptr));
+  nb::object owner = toPlainArray(value, plainType);
   auto *array = reinterpret_cast<PyArrayObject *>(owner.ptr());
   llvm::Expected<ElementType> type = findElementType(array);
   if (!type)
@@ -90,15 +135,11 @@ q::borrowArray(nb::handle value,
                              PyArray_DIMS(array) + PyArray_NDIM(array));
   if (!countElements(shape))
     return makeError("{0} is too large", describeTensor(*type, shape));
-  Tensor tensor = Tensor::borrow(*type, shape, PyArray_DATA(array));
-  // ml_dtypes does not extend the sign of an element narrower than a byte.
-  if (getInfo(*type).bits < 8) {
-    if (llvm::Error error = tensor.clone().moveInto(tensor))
-      return error;
-    for (int64_t i : llvm::seq(tensor.size()))
-      tensor.setBits(i, tensor.getInt(i));
-  }
-  return BorrowedArray{std::move(tensor), std::move(owner)};
+  llvm::Expected<Tensor> tensor =
+      normalizeBytes(Tensor::borrow(*type, shape, PyArray_DATA(array)));
+  if (!tensor)
+    return tensor.takeError();
+  return BorrowedArray{std::move(*tensor), std::move(owner)};
 }
 
 nb::object q::toArray(Tensor tensor) {

@@ -18,8 +18,8 @@ struct BorrowedArray {
   nanobind::object owner;
 };
 
-/// Reads whatever `numpy.asarray` does, and copies only what is not in a
-/// tensor's layout. Python's own numbers and lists become `plainType`.
+/// Reads DLPack and whatever `numpy.asarray` does, and copies only what is not
+/// in a tensor's layout. Python's own numbers and lists become `plainType`.
 llvm::Expected<BorrowedArray>
 borrowArray(nanobind::handle value,
             function_ref<std::optional<ElementType>()> plainType);

@@ -1,6 +1,9 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """InferenceSession behaves as ONNX Runtime's does, and refuses bad input with an exception."""
 
+import ctypes
+import mmap
+import pickle
 import threading
 import time
 import unittest
@@ -52,6 +55,37 @@ class Runs(unittest.TestCase):
         for x in [np.asfortranarray(X), X[::-2], X.astype(">f4"), unaligned, X.tolist(), X[:0]]:
             y, twice = SESSION.run(None, {"x": x, "k": [1]})
             assert_same([y, twice], [np.float32(x) * np.float32([1, 2, 3]), np.int64([2])])
+
+    def test_no_copy(self):
+        model = parse("(uint8[n] x) => (uint8 y) { y = Gather(x, i) }", i=np.int64(0))
+        session = qdialect.InferenceSession(model.SerializeToString())
+        # All but its first page would end the process when read.
+        memory = mmap.mmap(-1, 2**20)
+        x = np.frombuffer(memory, np.uint8)
+        x[0] = 7
+        x.flags.writeable = False
+        rest = ctypes.c_void_p(x.ctypes.data + 2**16)
+        self.assertEqual(ctypes.CDLL(None).mprotect(rest, x.size - 2**16, 0), 0)
+
+        class OnlyDLPack:
+            __dlpack__, __dlpack_device__ = x.__dlpack__, x.__dlpack_device__
+
+        for each in [x, x[:-1], memoryview(memory), OnlyDLPack()]:
+            self.assertEqual(session.run(None, {"x": each})[0], 7)
+
+    def test_any_byte_is_true(self):
+        model = parse("(bool[4] x) => (bool[4] y, int32[4] z) { y = Not(x) z = Cast<to = 6>(x) }")
+        x = np.uint8([0, 1, 2, 255]).view(bool)
+        results = qdialect.InferenceSession(model.SerializeToString()).run(None, {"x": x})
+        assert_same(results, [np.array([True, False, False, False]), np.int32([0, 1, 1, 1])])
+        assert_array_equal(x.view(np.uint8), [0, 1, 2, 255])
+
+    def test_names_are_any_bytes(self):
+        model = parse("(float[1] abcd) => (float[1] efgh) { efgh = Neg(abcd) }").SerializeToString()
+        model = model.replace(b"abcd", b"a\xff\xfe ").replace(b"efgh", "\u00e9\0h".encode())
+        session = qdialect.InferenceSession(model)
+        (x,), (y,) = session.get_inputs(), session.get_outputs()
+        self.assertEqual(session.run([y.name], {x.name: [1]})[0], -1)
 
     def test_outputs_are_the_callers(self):
         session = qdialect.InferenceSession(MODEL)
@@ -136,10 +170,10 @@ class Refusals(unittest.TestCase):
             (None, {**FEEDS, "x": np.complex64(X)}, "input 'x': .* got one of complex64"),
             (None, {**FEEDS, "x": None}, "input 'x': .* got one of object"),
         ]:
-            with self.assertRaisesRegex(qdialect.Error, message):
+            with self.assertRaisesRegex(qdialect.InvalidArgument, message):
                 SESSION.run(names, feeds)
-        with self.assertRaises(TypeError):
-            SESSION.run(None, {0: X})
+        for names, feeds in [(None, {0: X}), (None, [X]), (None, None), ([0], FEEDS), (1, FEEDS)]:
+            self.assertRaises(TypeError, SESSION.run, names, feeds)
         assert_same(SESSION.run(None, FEEDS), PEER.run(None, FEEDS))
 
     def test_models(self):
@@ -157,6 +191,14 @@ class Refusals(unittest.TestCase):
         ]:
             with self.assertRaisesRegex(qdialect.Error, message):
                 qdialect.InferenceSession(model, **options)
+
+    def test_classes(self):
+        self.assertRaises(FileNotFoundError, qdialect.InferenceSession, "missing.onnx")
+        self.assertRaisesRegex(ValueError, "null bytes", qdialect.InferenceSession, "a\0b")
+        for kind in [qdialect.Error, qdialect.InvalidArgument, qdialect.NoSuchFile]:
+            error = pickle.loads(pickle.dumps(kind("text")))
+            self.assertEqual((type(error), str(error)), (kind, "text"))
+            self.assertIsInstance(error, qdialect.Error)
 
     def test_warning(self):
         model = parse("(bfloat16[2] x) => (bfloat16[2] y) { y = Relu(x) }", opset=11)
