@@ -33,8 +33,10 @@ function(qdialect_install_target target type)
   if(type STREQUAL "EXECUTABLE" OR target STREQUAL "QDialectHipEmulator")
     set(component QDialectTools)
   endif()
-  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH
+  # This suits the build tree too, where CMake's room for a later one would name the current folder.
+  set_property(TARGET ${target} PROPERTY INSTALL_RPATH $ORIGIN/../lib
     ${LLVM_LIBRARY_DIR} $<TARGET_FILE_DIR:ONNX::onnx> $<TARGET_FILE_DIR:protobuf::libprotobuf>)
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
   qdialect_relocate_includes(${target})
   install(TARGETS ${target} EXPORT QDialect COMPONENT ${component}
     LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT ${component}
@@ -43,8 +45,6 @@ endfunction()
 
 # The tools look for the emulator in ../lib, also where the system prefers lib64.
 set(CMAKE_INSTALL_LIBDIR lib)
-# A prefix that holds MLIR too may move as a whole.
-set(own_libraries $ORIGIN/../lib)
 
 set(targets QDialectHeaders)
 foreach(folder runtime emulator lib tools)
@@ -63,7 +63,7 @@ foreach(target IN LISTS targets)
     add_library(QDialect::${name} ALIAS ${target})
   endif()
   if(QDIALECT_INSTALL)
-    set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH ${own_libraries})
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
     qdialect_install_target(${target} ${type})
   endif()
 endforeach()
