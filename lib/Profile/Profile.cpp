@@ -20,6 +20,7 @@ Effort &Effort::operator+=(const Effort &other) {
   calls += other.calls;
   nanoseconds += other.nanoseconds;
   busyNanoseconds += other.busyNanoseconds;
+  bestNanoseconds += other.bestNanoseconds;
   operations += other.operations;
   bytesRead += other.bytesRead;
   bytesWritten += other.bytesWritten;
@@ -83,13 +84,14 @@ Site &Profile::Impl::findSite(const char *text) {
 Site &Profile::Impl::addKernel(const QrtSpan &span, ArrayRef<int64_t> numbers) {
   Site &site = findSite(span.site);
   int64_t time = span.end - span.start;
-  site.effort += {1,
-                  time,
-                  busyNanoseconds ? busyNanoseconds : time,
-                  static_cast<double>(numbers[Operations]),
-                  static_cast<double>(numbers[BytesRead]),
-                  static_cast<double>(numbers[BytesWritten])};
+  site.effort += {.calls = 1,
+                  .nanoseconds = time,
+                  .busyNanoseconds = busyNanoseconds ? busyNanoseconds : time,
+                  .operations = static_cast<double>(numbers[Operations]),
+                  .bytesRead = static_cast<double>(numbers[BytesRead]),
+                  .bytesWritten = static_cast<double>(numbers[BytesWritten])};
   site.fastestNanoseconds = std::min(site.fastestNanoseconds, time);
+  site.effort.bestNanoseconds = site.fastestNanoseconds * site.effort.calls;
   site.sizes.resize(numbers.size() - FirstSize, {INT64_MAX, INT64_MIN});
   for (auto [range, size] :
        llvm::zip_equal(site.sizes, numbers.drop_front(FirstSize)))

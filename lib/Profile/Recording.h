@@ -19,6 +19,8 @@ struct Effort {
   int64_t nanoseconds = 0;
   /// The time that threads spent on tasks. Twice the above if two were busy.
   int64_t busyNanoseconds = 0;
+  /// The time if each call had been as fast as its site's fastest.
+  int64_t bestNanoseconds = 0;
   double operations = 0;
   double bytesRead = 0;
   double bytesWritten = 0;

@@ -2,6 +2,8 @@
 
 #include "Recording.h"
 
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -15,6 +17,7 @@ namespace json = llvm::json;
 using llvm::formatv;
 
 static constexpr size_t kNamesInRow = 3;
+static constexpr size_t kStepsInRow = 4;
 static constexpr size_t kKernelRows = 20;
 
 namespace {
@@ -82,6 +85,8 @@ struct Figures {
     auto time = static_cast<double>(effort.nanoseconds);
     share = ratio(time, static_cast<double>(getTotal(recording).nanoseconds));
     seconds = ratio(time, runs) / 1e9;
+    bestSeconds =
+        ratio(static_cast<double>(effort.bestNanoseconds), runs) / 1e9;
     calls = ratio(static_cast<double>(effort.calls), runs);
     operations = ratio(effort.operations, runs);
     bytesRead = ratio(effort.bytesRead, runs);
@@ -92,7 +97,8 @@ struct Figures {
       threads = ratio(static_cast<double>(effort.busyNanoseconds), time);
   }
 
-  double share, seconds, calls, operations, bytesRead, bytesWritten;
+  double share, seconds, bestSeconds, calls, operations, bytesRead,
+      bytesWritten;
   double operationRate, byteRate;
   std::optional<double> threads;
 };
@@ -131,6 +137,7 @@ static Row startRow(const Effort &effort, const Recording &recording) {
   bool isWhole = figures.calls == std::round(figures.calls);
   return {formatv("{0:P1}", figures.share),
           formatv("{0:F4}", figures.seconds * 1e3),
+          formatv("{0:F4}", figures.bestSeconds * 1e3),
           formatv(isWhole ? "{0:F0}" : "{0:F1}", figures.calls),
           figures.operations > 0
               ? formatv("{0:F1}", figures.operationRate / 1e9).str()
@@ -142,7 +149,7 @@ static Row startRow(const Effort &effort, const Recording &recording) {
 /// `rows` have the figures, and then a cell for each of `headings`.
 static void printRows(raw_ostream &os, StringRef title,
                       ArrayRef<StringRef> headings, std::vector<Row> rows) {
-  Row first = {"share", "ms/run", "calls", "GOP/s", "GB/s", "threads"};
+  Row first = {"share", "ms/run", "best", "calls", "GOP/s", "GB/s", "threads"};
   size_t figures = first.size();
   for (StringRef heading : headings)
     first.push_back(heading.str());
@@ -164,37 +171,56 @@ static void printRows(raw_ostream &os, StringRef title,
   os << "\n";
 }
 
-static void printKernels(raw_ostream &os, StringRef title,
-                         ArrayRef<Group> groups, const Recording &recording) {
+static Row &addKernelRow(std::vector<Row> &rows, const Group &group,
+                         const Recording &recording) {
+  const Site &site = group.first();
+  Row &row = rows.emplace_back(startRow(group.effort, recording));
+  row.append({makePrintable(site.kernel), site.kind, site.types,
+              site.describeShape(site.sizes)});
+  return row;
+}
+
+static void printCalls(raw_ostream &os, const Recording &recording) {
   std::vector<Row> rows;
-  for (const Group &group : groups) {
-    const Site &site = group.first();
-    bool isShared = group.sites.size() > 1;
+  for (const Group &call : groupByCall(recording)) {
     SmallVector<StringRef> names;
-    if (isShared)
-      for (const Site *each : group.sites)
-        names.push_back(each->getName());
-    else
-      for (const Site::Node &node : site.nodes)
-        names.push_back(node.name);
-    rows.emplace_back(startRow(group.effort, recording))
-        .append({makePrintable(site.kernel), site.kind, site.types,
-                 site.describeShape(site.sizes),
-                 listNames(names, isShared ? 1 : kNamesInRow)});
+    for (const Site::Node &node : call.first().nodes)
+      names.push_back(node.name);
+    addKernelRow(rows, call, recording)
+        .push_back(listNames(names, kNamesInRow));
   }
-  printRows(os, title, {"kernel", "kind", "types", "shape", "nodes"},
+  printRows(os, "Time by node", {"kernel", "kind", "types", "shape", "nodes"},
+            std::move(rows));
+}
+
+/// What a kernel does besides its kind. A broadcast is only a way to read.
+static std::string listFusedSteps(const Site &site) {
+  llvm::SetVector<StringRef> steps;
+  for (const std::string &step : site.steps)
+    if (step != site.kind && step != "conv" && step != "broadcast")
+      steps.insert(step);
+  return listNames(steps.getArrayRef(), kStepsInRow);
+}
+
+static void printKernels(raw_ostream &os, const Recording &recording) {
+  std::vector<Group> kernels = groupByKernel(recording);
+  std::vector<Row> rows;
+  for (const Group &kernel : ArrayRef(kernels).take_front(kKernelRows)) {
+    auto names = llvm::map_to_vector(kernel.sites, std::mem_fn(&Site::getName));
+    addKernelRow(rows, kernel, recording)
+        .append({listFusedSteps(kernel.first()), listNames(names, 1)});
+  }
+  printRows(os, "The slowest kernels, with equal layers together",
+            {"kernel", "kind", "types", "shape", "fused", "nodes"},
             std::move(rows));
 }
 
 /// The shortest table comes last, where a terminal leaves it in view.
 void q::profile::printSummary(const Recording &recording, raw_ostream &os) {
-  std::vector<Group> calls = groupByCall(recording);
-  if (!calls.empty()) {
-    printKernels(os, "Time by node", calls, recording);
-    if (std::vector<Group> kernels = groupByKernel(recording);
-        kernels.size() < calls.size())
-      printKernels(os, "The slowest kernels, with equal layers together",
-                   ArrayRef(kernels).take_front(kKernelRows), recording);
+  if (!recording.sites.empty()) {
+    printCalls(os, recording);
+    if (recording.sites.size() > kKernelRows)
+      printKernels(os, recording);
     std::vector<Row> rows;
     for (const Group &group : groupByKind(recording))
       rows.emplace_back(startRow(group.effort, recording))
@@ -223,6 +249,7 @@ static json::Object toObject(const Effort &effort, const Recording &recording) {
   Figures figures(effort, recording);
   return json::Object{{"share", figures.share},
                       {"seconds", figures.seconds},
+                      {"best_seconds", figures.bestSeconds},
                       {"calls", figures.calls},
                       {"operations", figures.operations},
                       {"bytes_read", figures.bytesRead},
@@ -253,8 +280,6 @@ json::Value q::profile::getSummary(const Recording &recording) {
     object["shape"] = site.describeShape(site.sizes);
     object["steps"] = site.steps;
     object["nodes"] = std::move(nodes);
-    object["fastest_call_seconds"] =
-        static_cast<double>(site.fastestNanoseconds) / 1e9;
     kernels.push_back(std::move(object));
   }
   return json::Object{{"runs", recording.runs},

@@ -88,6 +88,8 @@ static Size toBytes(Size elements, Value tensor) {
 /// Adds a word such as "m?" or "1x7x7".
 void WorkMeter::describe(StringRef label, ArrayRef<Size> shape) {
   work.shape += (work.shape.empty() ? "" : " ") + label.str();
+  if (shape.empty())
+    work.shape += "1";
   for (auto [i, size] : llvm::enumerate(shape)) {
     std::optional<int64_t> known = size.getConstant();
     work.shape += (i ? "x" : "") + (known ? std::to_string(*known) : "?");
