@@ -5,7 +5,8 @@ add_library(QDialectRuntime STATIC
   Hip.cpp
   Profiler.cpp
   Status.cpp
-  ThreadPool.cpp)
+  ThreadPool.cpp
+  Transfers.cpp)
 target_include_directories(QDialectRuntime PUBLIC include)
 target_compile_options(QDialectRuntime PRIVATE -fno-exceptions -fno-rtti)
 target_link_libraries(QDialectRuntime PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

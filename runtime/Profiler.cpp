@@ -15,6 +15,8 @@ Profiler::~Profiler() {
 }
 
 void Profiler::beginRun() {
+  // The last run may have failed within a kernel's bracket.
+  kernelStart = 0;
   batchSize = 0;
   runStart = observer ? getNanoseconds() : 0;
 }
