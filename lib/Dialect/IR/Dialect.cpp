@@ -33,7 +33,18 @@ struct QSizeSourceInterface : SizeSourceInterface {
 };
 } // namespace
 
+/// Binaries that do not share the symbol of a trait's ID match it by its name,
+/// which GCC and Clang spell differently. Folding would then never end.
+static void checkTraitIDs(MLIRContext *context) {
+  OperationName constant(arith::ConstantOp::getOperationName(), context);
+  if (constant.isRegistered() && !constant.hasTrait<OpTrait::ConstantLike>())
+    llvm::reportFatalUsageError(
+        "QDialect and libMLIR disagree on the IDs of traits; the binary that "
+        "holds QDialect must export mlir::detail::TypeIDResolver's symbols");
+}
+
 void QDialect::initialize() {
+  checkTraitIDs(getContext());
   addInterfaces<QInlinerInterface, QSizeSourceInterface>();
   addBytecodeInterface(*this);
   addOperations<
