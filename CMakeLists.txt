@@ -30,6 +30,8 @@ add_subdirectory(runtime)
 add_subdirectory(emulator)
 add_subdirectory(lib)
 add_subdirectory(tools)
+# Another project's plugin would otherwise have IDs of its own for our operations, and match none.
+target_link_options(q-opt PRIVATE LINKER:--export-dynamic-symbol=_ZN4mlir6detail14TypeIDResolver*)
 include(QDialectPackage)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(docs)
