@@ -17,10 +17,10 @@ loaded = set()
 
 
 def call(*command):
-    traced = {**os.environ, "LD_DEBUG": "libs"}
-    result = subprocess.run(command, env=traced, capture_output=True, text=True)
-    assert result.returncode == 0, (command, result.stderr[-2000:])
-    libraries = re.findall(r"calling init: (.+)", result.stderr)
+    traced = {**os.environ, "LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": "trace"}
+    with subprocess.Popen(command, env=traced, stdout=subprocess.DEVNULL) as process:
+        assert process.wait() == 0, command
+    libraries = re.findall(r"calling init: (.+)", Path(f"trace.{process.pid}").read_text())
     assert any("libMLIR" in library for library in libraries), command
     loaded.update(libraries)
 
