@@ -45,39 +45,57 @@ static StringRef describe(Arithmetic arithmetic) {
   return kWords[llvm::to_underlying(arithmetic)];
 }
 
-void q::printReport(const Model &model, raw_ostream &os) {
-  DenseMap<Location, Arithmetic> arithmetic;
-  DenseMap<Location, Arithmetic> layers;
-  DenseMap<Location, StringRef> operations;
+llvm::MapVector<Location, NodeWork> q::classifyNodes(const Model &model) {
+  llvm::MapVector<Location, NodeWork> nodes;
+  for (Location node : model.getNodes())
+    nodes.try_emplace(node);
   model.getMain().walk([&](ShapedOpInterface op) {
-    Location location = op.getLoc();
-    layers[location] = std::max(layers[location], classify(op));
     // A recomposed layer stands for several nodes.
+    Location location = op.getLoc();
     auto fused = dyn_cast<FusedLoc>(location);
-    for (Location node : fused ? fused.getLocations() : ArrayRef(location)) {
-      arithmetic[node] = std::max(arithmetic[node], classify(op));
-      operations[node] = op->getName().getStringRef();
-    }
+    for (Location node : fused ? fused.getLocations() : ArrayRef(location))
+      nodes[node].ops.push_back(op);
   });
+  for (NodeWork &work : llvm::make_second_range(nodes)) {
+    Arithmetic arithmetic = Arithmetic::None;
+    for (Operation *op : work.ops)
+      arithmetic = std::max(arithmetic, classify(op));
+    work.runsAs = describe(arithmetic);
+    work.contracts = arithmetic >= Arithmetic::IntegerSums;
+  }
+  return nodes;
+}
 
+std::pair<size_t, size_t> q::countIntegerProducts(const Model &model) {
+  DenseMap<Location, Arithmetic> layers;
+  model.getMain().walk([&](ShapedOpInterface op) {
+    Arithmetic &layer = layers[op.getLoc()];
+    layer = std::max(layer, classify(op));
+  });
+  auto kinds = llvm::make_second_range(layers);
+  size_t integers = llvm::count(kinds, Arithmetic::IntegerSums);
+  return {integers, integers + llvm::count(kinds, Arithmetic::FloatSums)};
+}
+
+void q::printReport(const Model &model, raw_ostream &os) {
   auto printRow = [&](StringRef runsIn, StringRef opType, const Twine &name) {
     os << llvm::left_justify(runsIn, 11) << ' '
        << llvm::left_justify(opType, 20) << ' ' << name << '\n';
   };
   printRow("Runs as", "Operator", "Node");
+  llvm::MapVector<Location, NodeWork> nodes = classifyNodes(model);
   for (Location location : model.getNodes()) {
-    StringRef runsIn = describe(arithmetic.lookup(location));
+    const NodeWork &work = nodes[location];
     if (std::optional<NodeId> node = NodeId::get(location))
-      printRow(runsIn, node->opType, node->name);
+      printRow(work.runsAs, node->opType, node->name);
     else if (auto place = dyn_cast<FileLineColLoc>(location))
-      printRow(runsIn, operations.lookup(location),
+      printRow(work.runsAs,
+               work.ops.empty() ? ""
+                                : work.ops.back()->getName().getStringRef(),
                "line " + Twine(place.getLine()));
   }
-
-  auto kinds = llvm::make_second_range(layers);
-  size_t integers = llvm::count(kinds, Arithmetic::IntegerSums);
-  os << integers << " of "
-     << integers + llvm::count(kinds, Arithmetic::FloatSums)
+  auto [integers, all] = countIntegerProducts(model);
+  os << integers << " of " << all
      << " convolutions and matrix products run in integers\n";
 }
 
@@ -97,11 +115,19 @@ static StringRef describeHostWork(Operation *op) {
   return isInput ? "" : "waits for the GPU, to read a size or a condition";
 }
 
-void q::printHostWork(const Model &model, raw_ostream &os) {
-  DenseSet<std::pair<Location, StringRef>> printed;
+SmallVector<std::pair<Operation *, StringRef>>
+q::findHostWork(const Model &model) {
+  SmallVector<std::pair<Operation *, StringRef>> steps;
+  DenseSet<std::pair<Location, StringRef>> seen;
   model.getMain().walk<WalkOrder::PreOrder>([&](Operation *op) {
     StringRef work = describeHostWork(op);
-    if (!work.empty() && printed.insert({op->getLoc(), work}).second)
-      os << describeOrigin(op) << ": the host " << work << '\n';
+    if (!work.empty() && seen.insert({op->getLoc(), work}).second)
+      steps.emplace_back(op, work);
   });
+  return steps;
+}
+
+void q::printHostWork(const Model &model, raw_ostream &os) {
+  for (auto [op, work] : findHostWork(model))
+    os << describeOrigin(op) << ": the host " << work << '\n';
 }

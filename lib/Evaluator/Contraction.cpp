@@ -37,6 +37,15 @@ static void storeSum(Tensor &result, int64_t position, double sum) {
     result.setInt(position, static_cast<int64_t>(sum));
 }
 
+/// A row times a matrix that has a column for each of `sums`.
+static void multiplyRow(ArrayRef<double> row, const double *matrix,
+                        MutableArrayRef<double> sums) {
+  std::ranges::fill(sums, 0);
+  for (double factor : row)
+    for (double &sum : sums)
+      sum += factor * *matrix++;
+}
+
 void semantics::compute(MatMulOp op, ArrayRef<Tensor> operands,
                         Tensor &result) {
   auto [input, weights] = getCenteredFactors(op, operands);
@@ -44,14 +53,13 @@ void semantics::compute(MatMulOp op, ArrayRef<Tensor> operands,
   int64_t rows = result.getShape()[result.getRank() - 2];
   int64_t columns = result.getShape().back();
   bool isBatched = operands[1].getRank() > 2;
-  for (int64_t i = 0; i < result.size(); ++i) {
-    int64_t row = i / columns;
+  SmallVector<double> sums(columns);
+  for (int64_t row = 0; row < result.size() / columns; ++row) {
     int64_t matrix = isBatched ? row / rows : 0;
-    double sum = 0;
-    for (int64_t k = 0; k < depth; ++k)
-      sum += input[row * depth + k] *
-             weights[(matrix * depth + k) * columns + i % columns];
-    storeSum(result, i, sum);
+    multiplyRow(ArrayRef(input).slice(row * depth, depth),
+                weights.data() + matrix * depth * columns, sums);
+    for (int64_t column = 0; column < columns; ++column)
+      storeSum(result, row * columns + column, sums[column]);
   }
 }
 
@@ -85,26 +93,43 @@ void semantics::compute(ConvOp op, ArrayRef<Tensor> operands, Tensor &result) {
   SmallVector<int64_t> weightStrides = getRowMajorStrides(weightShape);
   int64_t axis = window.getChannelAxis();
   int64_t channels = weightShape[axis];
-  int64_t filtersPerGroup =
-      weightShape[0] / static_cast<int64_t>(op.getGroups());
+  auto groups = static_cast<int64_t>(op.getGroups());
+  int64_t filters = weightShape[0] / groups;
 
-  int64_t position = 0;
-  forEachIndex(result.getShape(), [&](ArrayRef<int64_t> at) {
-    int64_t filter = at[axis];
-    int64_t firstChannel = filter / filtersPerGroup * channels;
-    double sum = 0;
+  // For each group, a row for each tap and channel, and a column for each filter.
+  SmallVector<double> matrices;
+  for (int64_t group = 0; group < groups; ++group)
+    forEachIndex(windowShape, [&](ArrayRef<int64_t> tap) {
+      int64_t w = group * filters * weightStrides[0];
+      for (int64_t i : llvm::seq(window.getSpatialRank()))
+        w += tap[i] * weightStrides[window.getAxis(i)];
+      for (int64_t c = 0; c < channels; ++c)
+        for (int64_t f = 0; f < filters; ++f)
+          matrices.push_back(
+              weights[w + f * weightStrides[0] + c * weightStrides[axis]]);
+    });
+
+  SmallVector<int64_t> resultStrides = getRowMajorStrides(result.getShape());
+  SmallVector<int64_t> pixelsAndGroups(result.getShape());
+  pixelsAndGroups[axis] = groups;
+  SmallVector<double> patch;
+  SmallVector<double> sums(filters);
+  forEachIndex(pixelsAndGroups, [&](ArrayRef<int64_t> at) {
+    int64_t group = at[axis];
+    int64_t x = at[0] * inputStrides[0] + group * channels * inputStrides[axis];
+    patch.clear();
     forEachTap(window, windowShape, inputShape, at,
-               [&](ArrayRef<int64_t> tap, std::optional<int64_t> offset) {
-                 int64_t x = offset.value_or(0) + at[0] * inputStrides[0] +
-                             firstChannel * inputStrides[axis];
-                 int64_t w = filter * weightStrides[0];
-                 for (int64_t i : llvm::seq(window.getSpatialRank()))
-                   w += tap[i] * weightStrides[window.getAxis(i)];
+               [&](ArrayRef<int64_t>, std::optional<int64_t> offset) {
                  for (int64_t c = 0; c < channels; ++c)
-                   sum += (offset ? input[x + c * inputStrides[axis]] : 0) *
-                          weights[w + c * weightStrides[axis]];
+                   patch.push_back(
+                       offset ? input[x + *offset + c * inputStrides[axis]] : 0);
                });
-    storeSum(result, position++, sum);
+    multiplyRow(patch, matrices.data() + group * std::ssize(patch) * filters, sums);
+    int64_t y = 0;
+    for (int64_t i : llvm::seq(result.getRank()))
+      y += at[i] * (i == axis ? filters : 1) * resultStrides[i];
+    for (int64_t f = 0; f < filters; ++f)
+      storeSum(result, y + f * resultStrides[axis], sums[f]);
   });
 }
 

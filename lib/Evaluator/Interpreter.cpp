@@ -93,6 +93,8 @@ class Interpreter {
 public:
   using Results = llvm::Expected<SmallVector<Tensor>>;
 
+  explicit Interpreter(Interceptor intercept) : intercept(intercept) {}
+
   /// Returns the operands of the region's terminator.
   Results run(Region &region, ArrayRef<Tensor> arguments);
 
@@ -101,6 +103,7 @@ private:
   Results runFor(scf::ForOp loop, ArrayRef<Tensor> operands);
   Results runWhile(scf::WhileOp loop, ArrayRef<Tensor> operands);
 
+  Interceptor intercept;
   DenseMap<Value, Tensor> values;
 };
 } // namespace
@@ -149,7 +152,10 @@ Interpreter::Results Interpreter::run(Operation *op,
     return runFor(loop, operands);
   if (auto loop = dyn_cast<scf::WhileOp>(op))
     return runWhile(loop, operands);
-  llvm::Expected<Tensor> result = evaluateAny(op, operands, values);
+  auto evaluate = [&] { return evaluateAny(op, operands, values); };
+  llvm::Expected<Tensor> result = intercept && op->getNumResults() == 1
+                                      ? intercept(op, operands, evaluate)
+                                      : evaluate();
   if (!result)
     return addSubject(describeOrigin(op), result.takeError());
   return SmallVector<Tensor>{*result};
@@ -176,7 +182,8 @@ Interpreter::Results Interpreter::run(Region &region,
   llvm_unreachable("any other terminator cannot be evaluated");
 }
 
-llvm::Expected<SmallVector<Tensor>>
-q::evaluateFunction(func::FuncOp function, ArrayRef<Tensor> inputs) {
-  return Interpreter().run(function.getBody(), inputs);
+llvm::Expected<SmallVector<Tensor>> q::evaluateFunction(func::FuncOp function,
+                                                        ArrayRef<Tensor> inputs,
+                                                        Interceptor intercept) {
+  return Interpreter(intercept).run(function.getBody(), inputs);
 }

@@ -24,7 +24,7 @@ def verify(flags):
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if "which this CPU lacks" in result.stderr and "--emulate" not in flags:
         verify([*flags, "--emulate"])
-    elif result.returncode != 0 or "verified" not in result.stdout:
+    elif result.returncode != 0 or "the outputs match" not in result.stdout:
         sys.exit(f"{' '.join(command)}: exit status {result.returncode}\n{result.stderr}")
 
 

@@ -1,4 +1,4 @@
-qdialect_tool(q-opt q-opt.cpp)
+qdialect_tool(q-opt q-opt.cpp USES QDialectExplain)
 
 # MLIR's C API has its registration of every dialect and pass compiled already, which takes
 # minutes from the headers. Naming the archive keeps out the static copy of MLIR that it lists.

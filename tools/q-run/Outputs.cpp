@@ -2,13 +2,12 @@
 
 #include "Outputs.h"
 
+#include "QDialect/Explain/Text.h"
 #include "QDialect/Export/Export.h"
-#include "QDialect/Support/Error.h"
 #include "QDialect/Support/Files.h"
 #include "QDialect/Support/Npy.h"
 #include "llvm/Support/FileSystem.h"
 
-#include <cmath>
 #include <format>
 
 using namespace mlir;
@@ -38,101 +37,58 @@ llvm::Error q::writeOutputs(const Signature &signature,
   return llvm::Error::success();
 }
 
-static std::string formatElement(const Tensor &tensor, int64_t i) {
-  if (tensor.getElementType() == ElementType::U64)
-    return std::to_string(tensor.load<uint64_t>(i));
-  if (!tensor.isFloat())
-    return std::to_string(tensor.getInt(i));
-  // The sign of a NaN means nothing, and differs between machines.
-  double value = tensor.getFloat(i);
-  return std::isnan(value) ? "nan" : std::format("{:g}", value);
-}
-
-static std::string formatIndex(const Tensor &tensor, int64_t position) {
-  SmallVector<int64_t> index;
-  for (int64_t stride : getRowMajorStrides(tensor.getShape())) {
-    index.push_back(position / stride);
-    position %= stride;
+namespace {
+struct Statistics {
+  /// The tensor must have elements.
+  explicit Statistics(const Tensor &tensor) {
+    for (int64_t i : llvm::seq(tensor.size())) {
+      double value = tensor.getFloat(i);
+      lowest = value < tensor.getFloat(lowest) ? i : lowest;
+      highest = value > tensor.getFloat(highest) ? i : highest;
+      mean += value;
+    }
+    mean /= static_cast<double>(tensor.size());
   }
-  return llvm::formatv("[{0}]", llvm::iterator_range(index));
-}
 
-static void summarize(const Tensor &tensor, raw_ostream &os) {
-  auto positions = llvm::seq(tensor.size());
-  if (tensor.size() <= kListedElements) {
-    os << " = [";
-    llvm::interleaveComma(positions, os,
-                          [&](int64_t i) { os << formatElement(tensor, i); });
-    os << "]\n";
-    return;
-  }
+  /// Positions.
   int64_t lowest = 0;
   int64_t highest = 0;
-  double sum = 0;
-  for (int64_t i : positions) {
-    double value = tensor.getFloat(i);
-    lowest = value < tensor.getFloat(lowest) ? i : lowest;
-    highest = value > tensor.getFloat(highest) ? i : highest;
-    sum += value;
-  }
-  os << std::format(
-      ", min {}, mean {:g}, max {} at {}\n", formatElement(tensor, lowest),
-      sum / static_cast<double>(tensor.size()), formatElement(tensor, highest),
-      formatIndex(tensor, highest));
-}
+  double mean = 0;
+};
+} // namespace
 
-void q::summarizeOutputs(const Signature &signature, ArrayRef<Tensor> outputs,
-                         raw_ostream &os) {
-  for (auto [spec, output] : llvm::zip_equal(signature.outputs, outputs)) {
+void OutputSummary::print(raw_ostream &os) const {
+  for (auto [spec, tensor] : llvm::zip_equal(signature.outputs, outputs)) {
     os << spec.name << ": "
-       << describeTensor(output.getElementType(), output.getShape());
-    summarize(output, os);
+       << describeTensor(tensor.getElementType(), tensor.getShape());
+    if (tensor.size() <= kListedElements) {
+      os << " = [";
+      llvm::interleaveComma(llvm::seq(tensor.size()), os,
+                            [&](int64_t i) { os << formatElement(tensor, i); });
+      os << "]\n";
+      continue;
+    }
+    auto [lowest, highest, mean] = Statistics(tensor);
+    os << std::format(
+        ", min {}, mean {:g}, max {} at {}\n", formatElement(tensor, lowest),
+        mean, formatElement(tensor, highest), formatIndex(tensor, highest));
   }
 }
 
-/// Returns the position of the first element that differs.
-static std::optional<int64_t> findDifference(const Tensor &actual,
-                                             const Tensor &expected) {
-  // The rounding error of a sum goes with its terms, and not with its result,
-  // so the tolerance is relative to the whole tensor too.
-  double sum = 0;
-  for (int64_t i = 0; expected.isFloat() && i < expected.size(); ++i)
-    if (std::isfinite(expected.getFloat(i)))
-      sum += std::fabs(expected.getFloat(i));
-  double typical =
-      sum / static_cast<double>(std::max<int64_t>(expected.size(), 1));
-
-  // A 16-bit result that lies near a tie may land one step away.
-  double step = 0;
-  if (expected.isFloat() && expected.getElementBytes() == 2)
-    step = std::ldexp(2, -static_cast<int>(APFloat::semanticsPrecision(
-                             getSemantics(expected.getElementType()))));
-  for (int64_t i = 0; i < expected.size(); ++i) {
-    double x = actual.getFloat(i);
-    double y = expected.getFloat(i);
-    bool agrees = x == y || (std::isnan(x) && std::isnan(y)) ||
-                  (std::isfinite(y) &&
-                   std::fabs(x - y) <=
-                       1e-5 * (std::fabs(y) + typical) + step * std::fabs(y));
-    if (expected.isFloat() ? !agrees : actual.getInt(i) != expected.getInt(i))
-      return i;
+llvm::json::Value OutputSummary::toJSON() const {
+  llvm::json::Array array;
+  for (auto [spec, tensor] : llvm::zip_equal(signature.outputs, outputs)) {
+    llvm::json::Object entry{{"name", toJSONString(spec.name)},
+                             {"type", getInfo(spec.type).name},
+                             {"shape", llvm::json::Array(tensor.getShape())}};
+    if (tensor.size() > 0) {
+      auto [lowest, highest, mean] = Statistics(tensor);
+      entry["min"] = toJSONNumber(tensor.getFloat(lowest));
+      entry["mean"] = toJSONNumber(mean);
+      entry["max"] = toJSONNumber(tensor.getFloat(highest));
+      entry["max_at"] = llvm::json::Array(getIndex(tensor, highest));
+    }
+    array.push_back(std::move(entry));
   }
-  return std::nullopt;
-}
-
-llvm::Error q::compareOutputs(const Signature &signature,
-                              ArrayRef<Tensor> actual,
-                              ArrayRef<Tensor> expected) {
-  for (auto [spec, x, y] :
-       llvm::zip_equal(signature.outputs, actual, expected)) {
-    if (x.getShape() != y.getShape())
-      return makeError("output '{0}' is {1}, but the evaluator gives {2}",
-                       spec.name, describeTensor(spec.type, x.getShape()),
-                       describeTensor(spec.type, y.getShape()));
-    if (std::optional<int64_t> i = findDifference(x, y))
-      return makeError(
-          "output '{0}' has {1} at {2}, but the evaluator gives {3}", spec.name,
-          formatElement(x, *i), formatIndex(x, *i), formatElement(y, *i));
-  }
-  return llvm::Error::success();
+  return array;
 }

@@ -4,6 +4,7 @@
 #define QDIALECT_TOOLS_Q_RUN_OUTPUTS_H
 
 #include "QDialect/Compiler/Signature.h"
+#include "llvm/Support/JSON.h"
 
 namespace mlir::q {
 
@@ -13,13 +14,14 @@ enum class OutputFormat : uint8_t { Protobuf, Npy };
 llvm::Error writeOutputs(const Signature &signature, ArrayRef<Tensor> outputs,
                          StringRef folder, OutputFormat format);
 
-/// Prints a line or two about each output.
-void summarizeOutputs(const Signature &signature, ArrayRef<Tensor> outputs,
-                      raw_ostream &os);
+/// A line about each output.
+struct OutputSummary {
+  void print(raw_ostream &os) const;
+  llvm::json::Value toJSON() const;
 
-/// Explains the first difference. Integers must be equal, and floats close.
-llvm::Error compareOutputs(const Signature &signature, ArrayRef<Tensor> actual,
-                           ArrayRef<Tensor> expected);
+  const Signature &signature;
+  ArrayRef<Tensor> outputs;
+};
 
 } // namespace mlir::q
 

@@ -1,194 +1,216 @@
 //===- q-run.cpp - Compiles a model and runs it ---------------------------===//
 
+#include "Flags.h"
 #include "Inputs.h"
-
-#include "Outputs.h"
-#include "QDialect/Compiler/Executable.h"
-#include "QDialect/Compiler/GpuEmulator.h"
-#include "QDialect/Compiler/Report.h"
+#include "Measurements.h"
+#include "QDialect/Compiler/Compile.h"
+#include "QDialect/Explain/Noise.h"
+#include "QDialect/Explain/Progress.h"
+#include "QDialect/Explain/Verification.h"
+#include "QDialect/Profile/Profile.h"
 #include "QDialect/Support/Error.h"
-#include "QDialect/Target/Gpu.h"
-#include "llvm/Support/CommandLine.h"
+#include "QDialect/Support/Files.h"
 #include "llvm/Support/InitLLVM.h"
-
-#include <chrono>
 
 using namespace mlir;
 using namespace mlir::q;
 
-namespace cl = llvm::cl;
+/// How many runs a profile covers, unless they are emulated.
+static constexpr int kProfiledRuns = 10;
 
 namespace {
-struct Options {
-  cl::OptionCategory category{"q-run options"};
-  cl::cat own{category};
+class Runner {
+public:
+  Runner(const Flags &flags, Findings &findings)
+      : flags(flags), findings(findings), progress(flags.model),
+        options(flags.getSessionOptions()) {
+    options.onWarning = progress.getWarningHandler();
+    options.observe = progress.getObserver();
+  }
 
-  cl::opt<std::string> model{cl::Positional,
-                             cl::desc("<model.onnx or model.mlir>"),
-                             cl::Required, own};
-  cl::list<std::string> inputs{"input",
-                               cl::desc("An input, in a .npy or .pb file"),
-                               cl::value_desc("[name=]file"), own};
-  cl::opt<std::string> inputDir{"input-dir",
-                                cl::desc("Read input_N.pb or .npy from here"),
-                                cl::value_desc("folder"), own};
-  cl::list<std::string> inputShapes{"input-shape",
-                                    cl::desc("The shape of a random input"),
-                                    cl::value_desc("[name=]1x3x224x224"), own};
-  cl::list<std::string> shapes{
-      "shape", cl::desc("Fix an input's shape, or a named dimension's size"),
-      cl::value_desc("name=1x3x224x224"), own};
-  cl::opt<std::string> outputDir{"output-dir",
-                                 cl::desc("Write output_N files here"),
-                                 cl::value_desc("folder"), own};
-  cl::opt<OutputFormat> outputFormat{
-      "output-format", cl::desc("The format of those files"),
-      cl::init(OutputFormat::Protobuf),
-      cl::values(clEnumValN(OutputFormat::Protobuf, "pb", "ONNX's TensorProto"),
-                 clEnumValN(OutputFormat::Npy, "npy", "NumPy's")),
-      own};
+  llvm::Error run();
 
-  cl::opt<std::string> target{
-      "target", cl::desc("host, an LLVM CPU name, an AMD GPU, or evaluator"),
-      cl::value_desc("name"), cl::init("host"), own};
-  cl::opt<bool> emulate{
-      "emulate", cl::desc("Run a target whose instructions this CPU lacks"),
-      own};
-  cl::opt<unsigned> threads{
-      "threads", cl::desc("Threads to run on (default: one per CPU)"), own};
-  cl::opt<bool> optimize{
-      "optimize", cl::desc("Fold constants and fuse Q/DQ (default: true)"),
-      cl::init(true), own};
-  cl::opt<bool> channelsLast{
-      "channels-last",
-      cl::desc("Run convolutions with channels last (default: true)"),
-      cl::init(true), own};
-  cl::opt<Schedule> schedule{"schedule", cl::desc("How far kernels are tuned"),
-                             cl::init(Schedule::Tiles), getScheduleValues(),
-                             own};
+private:
+  using Outputs = llvm::Expected<SmallVector<Tensor>>;
 
-  cl::opt<bool> report{
-      "report", cl::desc("Say for each node whether it runs in integers"), own};
-  cl::opt<bool> verify{
-      "verify", cl::desc("Compare the outputs with the evaluator's"), own};
-  cl::opt<bool> counters{
-      "counters", cl::desc("Print what an emulated GPU has counted"), own};
-  cl::opt<bool> benchmark{"benchmark", cl::desc("Time repeated runs"), own};
-  cl::opt<double> benchmarkSeconds{"benchmark-seconds",
-                                   cl::desc("For how long (default: 2)"),
-                                   cl::init(2), own};
+  llvm::Error runCompiled();
+  llvm::Error runModel();
+  llvm::Error runVerified(Model model);
+
+  llvm::Error readInputs(const Signature &signature);
+  llvm::Error measureNoise();
+  /// Ends the compiler's part, whether or not that has succeeded.
+  void deliverReport();
+  llvm::Error execute(Executable &executable);
+  llvm::Error deliver(const Signature &signature, ArrayRef<Tensor> outputs);
+  llvm::Error benchmark(function_ref<Outputs()> run);
+  llvm::Error measure(Executable &executable);
+
+  const Flags &flags;
+  Findings &findings;
+  Progress progress;
+  SessionOptions options;
+  std::unique_ptr<llvm::MemoryBuffer> file;
+  SmallVector<Tensor> inputs;
+  std::optional<Report> report;
 };
-
-using Outputs = llvm::Expected<SmallVector<Tensor>>;
 } // namespace
 
-static llvm::Error benchmark(function_ref<Outputs()> run, double seconds) {
-  using Clock = std::chrono::steady_clock;
-  SmallVector<double> times;
-  // The first tenth of the time warms up caches and the clock.
-  for (double spent = -seconds / 10; spent < seconds || times.empty();) {
-    Clock::time_point start = Clock::now();
-    if (llvm::Error error = run().takeError())
-      return error;
-    double time = std::chrono::duration<double>(Clock::now() - start).count();
-    if (spent >= 0)
-      times.push_back(1000 * time);
-    spent += time;
-  }
-  llvm::sort(times);
-  llvm::outs() << llvm::formatv(
-      "latency: median {0:f3} ms, min {1:f3} ms, max {2:f3} ms over {3} runs\n",
-      times[times.size() / 2], times.front(), times.back(), times.size());
-  return llvm::Error::success();
-}
-
-/// Runs once, checks against `expected` if that has outputs, and delivers.
-static llvm::Error execute(const Options &options, const Signature &signature,
-                           function_ref<Outputs()> run,
-                           ArrayRef<Tensor> expected) {
-  Outputs outputs = run();
-  if (!outputs)
-    return outputs.takeError();
-  if (!expected.empty()) {
-    if (llvm::Error error = compareOutputs(signature, *outputs, expected))
-      return error;
-    llvm::outs() << "verified: the outputs match the evaluator's\n";
-  }
-  if (options.outputDir.empty())
-    summarizeOutputs(signature, *outputs, llvm::outs());
-  else if (llvm::Error error = writeOutputs(
-               signature, *outputs, options.outputDir, options.outputFormat))
+llvm::Error Runner::run() {
+  if (llvm::Error error = readFile(flags.model).moveInto(file))
     return error;
-  return options.benchmark ? benchmark(run, options.benchmarkSeconds)
-                           : llvm::Error::success();
+  if (llvm::Error error = flags.check(isSharedLibrary(*file)))
+    return error;
+  return flags.needsModel() ? runModel() : runCompiled();
 }
 
-static llvm::Error compileAndRun(const Options &options, Model model,
-                                 ArrayRef<Tensor> inputs) {
-  SmallVector<Tensor> expected;
-  if (options.verify) {
-    if (llvm::Error error = model.evaluate(inputs).moveInto(expected))
-      return error;
-    for (Tensor &output : expected) // It may be one of the model's constants.
-      if (llvm::Error error = output.clone().moveInto(output))
-        return error;
-  }
-  llvm::Expected<Executable> executable = Executable::compile(
-      std::move(model),
-      {.target = options.target,
-       .emulate = options.emulate,
-       .optimize = false,
-       .channelsLast = options.channelsLast,
-       .schedule = options.schedule,
-       .threads = static_cast<int>(std::min(options.threads + 0U, 1U << 16))});
+llvm::Error Runner::runCompiled() {
+  llvm::Expected<Executable> executable = Executable::open(*file, options);
   if (!executable)
     return executable.takeError();
-  if (llvm::Error error = execute(
-          options, executable->getSignature(),
-          [&] { return executable->run(inputs); }, expected))
+  if (llvm::Error error = readInputs(executable->getSignature()))
     return error;
-  if (!options.counters)
-    return llvm::Error::success();
-  HipEmulatorCounters counters = getGpuEmulatorCounters();
-  llvm::outs() << llvm::formatv(
-      "launches: {0}\nmatrix instructions: {1}\nother instructions: {2}\n"
-      "global bytes: {3}\nLDS bank conflicts: {4}\n",
-      counters.launches, counters.matrixInstructions,
-      counters.otherInstructions, counters.globalBytes,
-      counters.ldsBankConflicts);
+  return execute(*executable);
+}
+
+llvm::Error Runner::runModel() {
+  llvm::Expected<Model> model = loadModel(
+      llvm::MemoryBuffer::getMemBuffer(*file, /*RequiresNullTerminator=*/false),
+      options);
+  if (!model)
+    return model.takeError();
+  if (llvm::Error error = readInputs(model->getSignature()))
+    return error;
+  if (flags.reporting.needsReport())
+    report.emplace(*model, flags.target, inputs);
+  if (options.optimize)
+    if (llvm::Error error = model->transform(getOptimizePipeline(flags.target)))
+      return error;
+  if (report) {
+    report->addNodes(*model);
+    if (llvm::Error error = report->forbid(flags.reporting.fallback)) {
+      deliverReport();
+      return error;
+    }
+  }
+
+  if (flags.verify)
+    return runVerified(std::move(*model));
+  if (!flags.evaluates()) {
+    llvm::Expected<Executable> executable =
+        Executable::compile(std::move(*model), getCompileOptions(options));
+    deliverReport();
+    return executable ? execute(*executable) : executable.takeError();
+  }
+  deliverReport();
+  progress.show("evaluating");
+  Outputs outputs = model->evaluate(inputs);
+  if (!outputs)
+    return outputs.takeError();
+  if (llvm::Error error = deliver(model->getSignature(), *outputs))
+    return error;
+  return benchmark([&] { return model->evaluate(inputs); });
+}
+
+llvm::Error Runner::runVerified(Model model) {
+  llvm::Expected<Verification> verification =
+      Verification::run(std::move(model), getCompileOptions(options), inputs,
+                        [&](StringRef stage) { progress.show(stage); });
+  deliverReport();
+  if (!verification)
+    return verification.takeError();
+  findings.add("verify", *verification);
+  if (llvm::Error error = verification->getVerdict())
+    return error;
+  Executable &executable = verification->getExecutable();
+  if (llvm::Error error =
+          deliver(executable.getSignature(), verification->getOutputs()))
+    return error;
+  return measure(executable);
+}
+
+llvm::Error Runner::readInputs(const Signature &signature) {
+  return loadInputs(signature,
+                    {flags.inputs, flags.inputDir, flags.inputShapes})
+      .moveInto(inputs);
+}
+
+llvm::Error Runner::measureNoise() {
+  progress.show("comparing with the float model");
+  auto original = readFile(flags.floatModel);
+  if (!original)
+    return addSubject("float model " + flags.floatModel, original.takeError());
+  llvm::Expected<Noise> noise =
+      Noise::measure(*file, **original, inputs, flags.shapes);
+  if (!noise)
+    return noise.takeError();
+  progress.pause();
+  findings.add("sqnr", *noise);
   return llvm::Error::success();
 }
 
-static llvm::Error run(const Options &options) {
-  bool evaluates = options.target == "evaluator";
-  if (evaluates && options.verify)
-    return makeError("--verify compares compiled code with the evaluator; "
-                     "choose another target");
-  if (options.counters &&
-      !(options.emulate && GpuTarget::isGpuName(options.target)))
-    return makeError("--counters needs a GPU as the target, and --emulate");
-  llvm::Expected<Model> model = Model::load(options.model, options.shapes);
-  if (!model)
-    return model.takeError();
-  Outputs inputs =
-      loadInputs(model->getSignature(),
-                 {options.inputs, options.inputDir, options.inputShapes});
-  if (!inputs)
-    return inputs.takeError();
+void Runner::deliverReport() {
+  progress.pause();
+  if (flags.reporting.report)
+    findings.add("report", *report);
+}
 
-  // The evaluator is the reference, so by default it takes the model as it is.
-  if (options.optimize.getNumOccurrences() ? options.optimize : !evaluates)
-    if (llvm::Error error =
-            model->transform(getOptimizePipeline(options.target)))
+llvm::Error Runner::execute(Executable &executable) {
+  progress.show("running");
+  Outputs outputs = executable.run(inputs);
+  if (!outputs)
+    return outputs.takeError();
+  if (llvm::Error error = deliver(executable.getSignature(), *outputs))
+    return error;
+  return measure(executable);
+}
+
+llvm::Error Runner::deliver(const Signature &signature,
+                            ArrayRef<Tensor> outputs) {
+  progress.pause();
+  if (!flags.floatModel.empty())
+    if (llvm::Error error = measureNoise())
       return error;
-  if (options.report)
-    printReport(*model, llvm::outs());
-  if (options.report && GpuTarget::isGpuName(options.target))
-    printHostWork(*model, llvm::outs());
-  if (!evaluates)
-    return compileAndRun(options, std::move(*model), *inputs);
-  return execute(options, model->getSignature(),
-                 [&] { return model->evaluate(*inputs); }, {});
+  if (!flags.outputDir.empty())
+    return writeOutputs(signature, outputs, flags.outputDir,
+                        flags.outputFormat);
+  findings.add("outputs", OutputSummary{signature, outputs});
+  return llvm::Error::success();
+}
+
+llvm::Error Runner::benchmark(function_ref<Outputs()> run) {
+  if (!flags.benchmark)
+    return llvm::Error::success();
+  llvm::Expected<Latency> latency = Latency::measure(
+      [&] { return run().takeError(); }, flags.benchmarkSeconds);
+  if (!latency)
+    return latency.takeError();
+  findings.add("benchmark", *latency);
+  return llvm::Error::success();
+}
+
+/// The first run is over, and has warmed up what these measure.
+llvm::Error Runner::measure(Executable &executable) {
+  if (flags.counters)
+    findings.add("counters", Counters());
+  auto run = [&] { return executable.run(inputs); };
+  if (llvm::Error error = benchmark(run))
+    return error;
+  if (!flags.profiles())
+    return llvm::Error::success();
+
+  Profile profile(executable.getContext(), flags.emulate);
+  for (int i = 0; i < (flags.emulate ? 1 : kProfiledRuns); ++i)
+    if (llvm::Error error = run().takeError())
+      return error;
+  if (flags.profile)
+    findings.add("profile", profile);
+  if (flags.trace.empty())
+    return llvm::Error::success();
+  return writeFile(flags.trace, [&](raw_ostream &os) {
+    profile.printTrace(os);
+    return llvm::Error::success();
+  });
 }
 
 int main(int argc, char **argv) {
@@ -197,10 +219,11 @@ int main(int argc, char **argv) {
   // here.
   if (cl::Option *taken = cl::getRegisteredOptions().lookup("threads"))
     taken->removeArgument();
-  Options options;
-  cl::HideUnrelatedOptions(options.category);
-  cl::SetVersionPrinter(
-      [](raw_ostream &os) { os << "QDialect " QDIALECT_VERSION "\n"; });
-  cl::ParseCommandLineOptions(argc, argv, "Compiles a model and runs it\n");
-  return reportToUser(addSubject(options.model, run(options)));
+  Flags flags;
+  parseCommandLine(argc, argv, flags.category,
+                   "Compiles a model and runs it\n");
+  Findings findings(flags.reporting);
+  llvm::Error outcome = Runner(flags, findings).run();
+  return reportToUser(
+      findings.finish(addSubject(flags.model, std::move(outcome))));
 }

@@ -1,1 +1,1 @@
-qdialect_tool(q-translate q-translate.cpp)
+qdialect_tool(q-translate q-translate.cpp USES QDialectExplain)

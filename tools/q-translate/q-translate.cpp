@@ -5,6 +5,8 @@
 #include "QDialect/Compiler/Pipelines.h"
 #include "QDialect/Compiler/Registration.h"
 #include "QDialect/Dialect/IR/Nodes.h"
+#include "QDialect/Dialect/Transforms/BadScales.h"
+#include "QDialect/Explain/CommandLine.h"
 #include "QDialect/Export/Export.h"
 #include "QDialect/Import/Import.h"
 #include "QDialect/Support/Error.h"
@@ -88,6 +90,7 @@ static llvm::Error importModel(llvm::MemoryBufferRef file,
       importOnnx(file, &context, /*nodes=*/nullptr, options.shapes);
   if (!module)
     return module.takeError();
+  warnOfBadScales(**module);
   if (!options.emitBytecode)
     (*module)->print(os); // Unlike `<<`, this prints the resources too.
   else if (failed(writeBytecodeToFile(**module, os)))
@@ -168,11 +171,8 @@ static llvm::Error translate(const Options &options, raw_ostream &os) {
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   Options options;
-  cl::HideUnrelatedOptions(options.category);
   registerAsmPrinterCLOptions();
-  cl::SetVersionPrinter(
-      [](raw_ostream &os) { os << "QDialect " QDIALECT_VERSION "\n"; });
-  cl::ParseCommandLineOptions(argc, argv, "QDialect translator\n");
+  parseCommandLine(argc, argv, options.category, "QDialect translator\n");
 
   if (options.output != "-")
     printLocationsByDefault();

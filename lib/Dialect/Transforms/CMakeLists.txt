@@ -1,4 +1,5 @@
 qdialect_library(QDialectTransforms
+  BadScales.cpp
   ChannelsLast.cpp
   ConvertFloats.cpp
   Decompose.cpp

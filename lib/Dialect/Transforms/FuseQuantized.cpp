@@ -2,6 +2,8 @@
 
 #include "QDialect/Dialect/Transforms/Passes.h"
 
+#include "QDialect/Dialect/IR/Nodes.h"
+#include "QDialect/Dialect/Transforms/Obstacles.h"
 #include "Rewriting.h"
 
 namespace mlir::q {
@@ -113,13 +115,62 @@ static DequantizeOp matchScaledSums(Value value) {
 // Patterns
 //===----------------------------------------------------------------------===//
 
-/// Matches the dequantization of integers of 8 bits or fewer.
-static DequantizeOp matchFactor(Value value) {
-  auto op = value.getDefiningOp<DequantizeOp>();
-  Type stored = op ? elementTypeOf(op.getInput()) : nullptr;
-  return op && stored.isInteger() && stored.getIntOrFloatBitWidth() <= 8
-             ? op
-             : nullptr;
+/// Why `factor` is not dequantized from integers of 8 bits or fewer.
+static std::string findFactorObstacle(Value factor, const std::string &role) {
+  Operation *source = factor.getDefiningOp();
+  if (!source)
+    return role + " is not quantized";
+  if (!isa<DequantizeOp>(source)) {
+    StringRef cause =
+        onlySelects(source) ? findSinkObstacle(source) : StringRef();
+    return role + " comes as floats from " + describeOrigin(source) +
+           (cause.empty() ? "" : ", where " + cause.str());
+  }
+  Type stored = elementTypeOf(source->getOperand(0));
+  if (stored.isInteger() && stored.getIntOrFloatBitWidth() <= 8)
+    return "";
+  return role + " is " + getInfo(*toElementType(stored)).name.str() +
+         ", which has no integer kernel";
+}
+
+template <typename OpTy>
+static std::string findContractionObstacle(OpTy op) {
+  for (const std::string &obstacle :
+       {findFactorObstacle(op.getInput(), "its input"),
+        findFactorObstacle(op.getWeights(), "its weight tensor")})
+    if (!obstacle.empty())
+      return obstacle;
+  auto input = cast<DequantizeOp>(op.getInput().getDefiningOp());
+  auto weights = cast<DequantizeOp>(op.getWeights().getDefiningOp());
+  if (weights.getBlockSize())
+    return "its weights have scales in blocks";
+  if (weights.getAxis() &&
+      std::cmp_not_equal(*weights.getAxis(), op.getWeightChannelAxis()))
+    return "its weights have scales along axis " +
+           std::to_string(*weights.getAxis()) +
+           ", which is not that of the output channels";
+  if (input.getAxis())
+    return "its input has scales along axis " +
+           std::to_string(*input.getAxis()) + ", and not a single one";
+  if (!getConstant(input.getScale()) || !getConstant(weights.getScale()))
+    return "a scale is not known until run time";
+  if (!combineScales(input.getScale(), weights.getScale(), std::multiplies()))
+    return "the product of its scales is zero, subnormal or not finite";
+  std::optional<int64_t> depth = getDepth(op);
+  if (!depth)
+    return "the length of its sums is not known, so they might overflow int32";
+  int64_t worstProduct = getReach(input.getInput(), input.getZeroPoint()) *
+                         getReach(weights.getInput(), weights.getZeroPoint());
+  if (*depth > kMaxSum / std::max<int64_t>(worstProduct, 1))
+    return "a sum of " + std::to_string(*depth) +
+           " products might overflow int32";
+  return "";
+}
+
+std::string q::findFusionObstacle(Operation *op) {
+  if (auto conv = dyn_cast<ConvOp>(op))
+    return findContractionObstacle(conv);
+  return findContractionObstacle(cast<MatMulOp>(op));
 }
 
 static Value widenToBytes(GraphBuilder &b, Value stored) {
@@ -132,23 +183,12 @@ static Value widenToBytes(GraphBuilder &b, Value stored) {
 /// product of the scales. Rounding.
 template <typename OpTy>
 static LogicalResult contractIntegers(OpTy op, PatternRewriter &rewriter) {
-  DequantizeOp input = matchFactor(op.getInput());
-  DequantizeOp weights = matchFactor(op.getWeights());
-  if (!input || !weights)
-    return rewriter.notifyMatchFailure(op, "a factor is not dequantized bytes");
-  if (input.getAxis() || weights.getBlockSize() ||
-      (weights.getAxis() &&
-       std::cmp_not_equal(*weights.getAxis(), op.getWeightChannelAxis())))
-    return rewriter.notifyMatchFailure(op, "a scale varies within a sum");
+  if (std::string obstacle = findContractionObstacle(op); !obstacle.empty())
+    return rewriter.notifyMatchFailure(op, obstacle);
+  auto input = cast<DequantizeOp>(op.getInput().getDefiningOp());
+  auto weights = cast<DequantizeOp>(op.getWeights().getDefiningOp());
   std::optional<Tensor> scale =
       combineScales(input.getScale(), weights.getScale(), std::multiplies());
-  if (!scale)
-    return rewriter.notifyMatchFailure(op, "scales are unknown or extreme");
-  std::optional<int64_t> depth = getDepth(op);
-  int64_t worstProduct = getReach(input.getInput(), input.getZeroPoint()) *
-                         getReach(weights.getInput(), weights.getZeroPoint());
-  if (!depth || *depth > kMaxSum / std::max<int64_t>(worstProduct, 1))
-    return rewriter.notifyMatchFailure(op, "a sum might overflow");
 
   GraphBuilder b(rewriter, op);
   auto bytes = llvm::map_to_vector(

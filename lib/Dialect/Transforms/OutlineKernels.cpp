@@ -259,8 +259,13 @@ void KernelTable::outline(ArrayRef<Operation *> ops) {
         (isInlinedZero(operand) ? zeros : arguments).insert(operand.get());
 
   OpBuilder b(root);
-  Location location = b.getFusedLoc(
-      llvm::map_to_vector(ops, [](Operation *op) { return op->getLoc(); }));
+  // Layers share a repeated constant, whose location is that of the first.
+  SmallVector<Location> locations;
+  for (Operation *op : ops)
+    if (op == root || !isa<BroadcastOp>(op) ||
+        !op->getOperand(0).getDefiningOp<ConstantOp>())
+      locations.push_back(op->getLoc());
+  Location location = b.getFusedLoc(locations);
   const auto *heavy = llvm::find_if(ops, isHeavy);
   auto kernel = func::FuncOp::create(
       location, (heavy == ops.end() ? root : *heavy)->getName().stripDialect(),

@@ -2,6 +2,7 @@
 
 #include "QDialect/Dialect/Transforms/Passes.h"
 
+#include "QDialect/Dialect/Transforms/Obstacles.h"
 #include "Rewriting.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -92,48 +93,55 @@ static LogicalResult cancelPair(QuantizeOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// move(dequantize(x)) -> dequantize(move(x)), likewise for a max pool. Exact.
-static LogicalResult sinkBelow(ShapedOpInterface op,
-                               PatternRewriter &rewriter) {
+StringRef q::findSinkObstacle(Operation *op) {
+  if (!op->hasTrait<MovesData>() && !isMaxPool(op))
+    return "it does more than select elements";
   // A broadcast would multiply the work, unless its user can take integers.
-  bool feedsProduct = llvm::any_of(op->getUsers(), llvm::IsaPred<MatMulOp>);
-  if ((!op->hasTrait<MovesData>() && !isMaxPool(op)) ||
-      (isa<BroadcastOp>(op) && !feedsProduct))
-    return rewriter.notifyMatchFailure(op, "does not only select elements");
+  if (isa<BroadcastOp>(op) &&
+      llvm::none_of(op->getUsers(), llvm::IsaPred<MatMulOp>))
+    return "dequantizing after it would multiply the work";
   auto source = op->getOperand(0).getDefiningOp<DequantizeOp>();
   if (!source)
-    return rewriter.notifyMatchFailure(op, "input is not dequantized");
-  if (elementTypeOf(source.getInput()).isInteger(32) &&
-      !isKnownAtCompileTime(source.getInput()))
-    return rewriter.notifyMatchFailure(op, "sums are no smaller than floats");
+    return "the input is floats already";
+  Type storedType = elementTypeOf(source.getInput());
+  if (storedType.isInteger(32) && !isKnownAtCompileTime(source.getInput()))
+    return "the input's int32 sums are no smaller than floats";
+  if (source.getBlockSize() ||
+      (source.getAxis() && !followAxis(op, *source.getAxis())))
+    return "the input's scales vary, and would have to move too";
 
-  std::optional<uint64_t> axis =
-      source.getAxis() ? followAxis(op, *source.getAxis()) : std::nullopt;
-  if (source.getBlockSize() || (source.getAxis() && !axis))
-    return rewriter.notifyMatchFailure(op, "the scales would have to move too");
   bool isPositive =
       isOrdinaryScale(source.getScale()) &&
       isConstantWhere(source.getScale(), [](double s) { return s > 0; });
-  Type storedType = elementTypeOf(source.getInput());
   if (isMaxPool(op) && !(isPositive && !isStorageOnly(storedType) &&
-                         alwaysSeesInput(cast<PoolOp>(*op))))
-    return rewriter.notifyMatchFailure(op, "the integers' maximum may differ");
-
-  SmallVector<Value> stored;
+                         alwaysSeesInput(cast<PoolOp>(op))))
+    return "the stored values' maximum may be another element";
   for (Value operand : getDataOperands(op)) {
     auto other = operand.getDefiningOp<DequantizeOp>();
-    bool isPositiveZero =
-        isa<PadOp>(op) && isConstantWhere(operand, [](double x) {
-          return x == 0 && !std::signbit(x);
-        });
-    if (other && haveSameParameters(other, source))
-      stored.push_back(other.getInput());
-    else if (isPositiveZero && isPositive && storedType.isInteger())
-      stored.push_back(source.getZeroPoint());
-    else
-      return rewriter.notifyMatchFailure(op,
-                                         "inputs are quantized differently");
+    bool isZeroPoint = isa<PadOp>(op) && isPositive && storedType.isInteger() &&
+                       isConstantWhere(operand, [](double x) {
+                         return x == 0 && !std::signbit(x);
+                       });
+    if (!isZeroPoint && !(other && haveSameParameters(other, source)))
+      return "the inputs are not all quantized alike";
   }
+  return "";
+}
+
+/// move(dequantize(x)) -> dequantize(move(x)), likewise for a max pool. Exact.
+static LogicalResult sinkBelow(ShapedOpInterface op,
+                               PatternRewriter &rewriter) {
+  if (StringRef obstacle = findSinkObstacle(op); !obstacle.empty())
+    return rewriter.notifyMatchFailure(op, obstacle);
+  auto source = op->getOperand(0).getDefiningOp<DequantizeOp>();
+  Type storedType = elementTypeOf(source.getInput());
+  std::optional<uint64_t> axis =
+      source.getAxis() ? followAxis(op, *source.getAxis()) : std::nullopt;
+  auto stored =
+      llvm::map_to_vector(getDataOperands(op), [&](Value operand) -> Value {
+        auto other = operand.getDefiningOp<DequantizeOp>();
+        return other ? other.getInput() : source.getZeroPoint();
+      });
 
   GraphBuilder b(rewriter, op);
   Value moved = b.rebuild(op, stored, storedType);

@@ -35,4 +35,4 @@ class Function(contractions.Function):
         self.write(path)
         for target in gpu_flags(chips):
             result = attempt("q-run", path, "--verify", *target, *self.flags, *flags)
-            assert result.returncode == 0 and "verified" in result.stdout, describe(result)
+            assert result.returncode == 0 and "outputs match" in result.stdout, describe(result)
