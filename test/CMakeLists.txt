@@ -19,6 +19,9 @@ add_executable(SessionTests Compiler/SessionTests.cpp)
 target_link_libraries(SessionTests PRIVATE QDialectCompiler GTest::gmock GTest::gtest_main)
 set_target_properties(SessionTests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-include(Explain/Tests.cmake OPTIONAL)
+add_executable(verify-with-fault Explain/Inputs/VerifyWithFault.cpp)
+target_link_libraries(verify-with-fault PRIVATE QDialectExplain)
+set_target_properties(verify-with-fault PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

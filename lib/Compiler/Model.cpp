@@ -5,6 +5,7 @@
 #include "QDialect/Compiler/Registration.h"
 #include "QDialect/Dialect/IR/Nodes.h"
 #include "QDialect/Dialect/IR/Ops.h"
+#include "QDialect/Dialect/Transforms/BadScales.h"
 #include "QDialect/Evaluator/Evaluator.h"
 #include "QDialect/Import/Import.h"
 #include "QDialect/Support/Error.h"
@@ -103,6 +104,7 @@ Model::load(std::unique_ptr<llvm::MemoryBuffer> file, WarningHandler onWarning,
   if (llvm::Error error =
           Signature::get(model.getMain()).moveInto(model.signature))
     return error;
+  warnOfBadScales(model.getModule());
   return model;
 }
 

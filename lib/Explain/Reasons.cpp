@@ -190,7 +190,7 @@ FloatReason FloatReasons::explainOthers(Location node,
   });
   if (!floats.empty() && llvm::all_of(floats, keepsValues))
     if (StringRef obstacle =
-            isOptimized ? findSinkObstacle(floats.front()) : kNotOptimized;
+            isOptimized ? findSinkObstacle(floats.front()) : StringRef(kNotOptimized);
         !obstacle.empty())
       return {obstacle.str(), fallback};
   return {imported.givesFloats

@@ -7,6 +7,7 @@
 #include "QDialect/Support/Error.h"
 #include "Tolerance.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using namespace mlir;
 using namespace mlir::q;

@@ -29,6 +29,14 @@ assert not Path("off").exists()
 assert run("q-run", DIGITS, "--compile-cache=cache").stdout == expected
 assert any(path.is_file() for path in Path("cache").rglob("*"))
 
+reported = json.loads(run("q-compile", DIGITS, "--report", "--json").stdout)["report"]
+assert reported["nodes"] == found["report"]["nodes"], reported
+assert layer in run("q-compile", DIGITS, "--report", "-o", "reported.so").stdout
+assert Path("reported.so").exists()
+assert "cannot share" in refuse("q-compile", DIGITS, "--report", "--emit=asm")
+assert "float" in refuse("q-compile", DIGITS, "--fail-on-fallback", "--optimize=0", "-o", "no.so")
+assert not Path("no.so").exists()
+
 run("q-compile", DIGITS, "-o", "model.so")
 assert run("q-run", "model.so").stdout == expected
 for flag in ["--report", "--fail-on-fallback", "--verify", "--profile", "--target=evaluator"]:

@@ -1,1 +1,1 @@
-qdialect_tool(q-compile q-compile.cpp USES QDialectLibrary)
+qdialect_tool(q-compile q-compile.cpp USES QDialectExplain QDialectLibrary)

@@ -2,6 +2,8 @@
 
 #include "QDialect/Compiler/Compile.h"
 #include "QDialect/Compiler/Registration.h"
+#include "QDialect/Explain/CommandLine.h"
+#include "QDialect/Explain/Progress.h"
 #include "QDialect/Library/Library.h"
 #include "QDialect/Support/Error.h"
 #include "QDialect/Support/Files.h"
@@ -71,6 +73,7 @@ struct Options {
   cl::opt<Schedule> schedule{"schedule", cl::desc("How far kernels are tuned"),
                              cl::init(Schedule::Tiles), getScheduleValues(),
                              own};
+  ReportFlags reporting{category};
 };
 } // namespace
 
@@ -137,34 +140,63 @@ static llvm::Error emit(const Options &options, Model &model,
   return compileToFile(model, caches, options.output, compile, library);
 }
 
-static llvm::Error compile(const Options &options) {
-  if (options.output.empty() && chooseEmit(options) >= Emit::Object)
+static llvm::Error checkPaths(const Options &options) {
+  bool isText = chooseEmit(options) < Emit::Object;
+  if (options.output.empty() && !isText && !options.reporting.needsReport())
     return makeError("expected a file to write, as in -o model.so");
-  for (StringRef path : {options.output.getValue(), options.header.getValue()})
+  if (options.reporting.report &&
+      (options.output == "-" || (options.output.empty() && isText)))
+    return makeError("the report and the output cannot share the standard "
+                     "output; name a file with -o");
+  for (StringRef path : {options.output.getValue(), options.header.getValue(),
+                         options.reporting.json.getValue()})
     if (llvm::sys::fs::equivalent(options.model, path))
       return makeError("the output would replace the model");
+  return llvm::Error::success();
+}
 
+static llvm::Error compile(const Options &options, Findings &findings) {
+  if (llvm::Error error = checkPaths(options))
+    return error;
   llvm::Expected<SessionOptions> session = getSessionOptions(options);
   if (!session)
     return session.takeError();
+  Progress progress(options.model);
+  session->onWarning = progress.getWarningHandler();
+  session->observe = progress.getObserver();
+
   auto file = readFile(options.model);
   llvm::Expected<Model> model =
       file ? loadModel(std::move(*file), *session) : file.takeError();
   if (!model)
     return model.takeError();
+  std::optional<Report> report;
+  if (options.reporting.needsReport())
+    report.emplace(*model, options.target);
   llvm::Expected<SmallVector<KeptCache>> caches =
       prepareModel(*model, *session);
   if (!caches)
     return caches.takeError();
-  return emit(options, *model, *caches, getCompileOptions(*session));
+
+  if (report)
+    report->addNodes(*model);
+  llvm::Error outcome = report ? report->forbid(options.reporting.fallback)
+                               : llvm::Error::success();
+  if (!outcome)
+    outcome = emit(options, *model, *caches, getCompileOptions(*session));
+  progress.pause();
+  if (options.reporting.report)
+    findings.add("report", *report);
+  return outcome;
 }
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   registerAsmPrinterCLOptions();
   Options options;
-  cl::HideUnrelatedOptions(options.category);
-  cl::ParseCommandLineOptions(argc, argv,
-                              "Compiles a model to a library with a C header");
-  return reportToUser(addSubject(options.model, compile(options)));
+  parseCommandLine(argc, argv, options.category,
+                   "Compiles a model to a library with a C header\n");
+  Findings findings(options.reporting);
+  return reportToUser(
+      findings.finish(addSubject(options.model, compile(options, findings))));
 }

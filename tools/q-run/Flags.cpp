@@ -41,7 +41,7 @@ SessionOptions Flags::getSessionOptions() const {
   options.target = target;
   options.emulate = emulate;
   options.threads = static_cast<int>(std::min(threads + 0U, 1U << 16));
-  options.shapes = shapes;
+  options.shapes.assign(shapes.begin(), shapes.end());
   if (compileCache.getNumOccurrences() > 0)
     options.compileCache = compileCache;
   // The evaluator is the reference, so by default it takes the model as it is.

@@ -113,7 +113,7 @@ void q::warnOfBadScales(ModuleOp module) {
           checkScale(constant, user);
       } else if (hasKind(source,
                          {ElementwiseKind::Mul, ElementwiseKind::Div})) {
-        llvm::append_range(pending, llvm::reverse(source->getOperands()));
+        pending.append({source->getOperand(1), source->getOperand(0)});
       } else if (isa<BroadcastOp, CastOp, ReshapeOp, TransposeOp>(source) ||
                  (isOwn && isa<GatherOp, SliceOp>(source))) {
         pending.push_back(source->getOperand(0));
