@@ -16,7 +16,7 @@ source, folder = map(Path, sys.argv[1:])
 commands = 0
 for page in [source / "README.md", *sorted((source / "docs").glob("*.md"))]:
     text = page.read_text()
-    for link in re.findall(r"\]\(([^)#:]+)\)", text):
+    for link in re.findall(r"\]\(([^)#: ]+)(?:#[\w-]+)?\)", text):
         assert (page.parent / link).exists(), f"{page.name} links to {link}"
     for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
         for line in block.splitlines():

@@ -29,7 +29,9 @@ def profile(command):
 
 
 def by_node(report):
-    return {kernel["nodes"][0]["name"]: kernel for kernel in report["kernels"]}
+    # A change of layout is named after the layer that it serves.
+    layers = [kernel for kernel in report["kernels"] if kernel["kind"] != "transpose"]
+    return {kernel["nodes"][0]["name"]: kernel for kernel in layers}
 
 
 def trace(command):
