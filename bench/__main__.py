@@ -1,20 +1,26 @@
-"""Times QDialect beside ONNX Runtime, examines its GPU code beside IREE's, and prints tables."""
+"""Times QDialect beside its peers, examines its GPU code beside IREE's, and prints tables."""
 
 import argparse
 import math
-import sys
 import tempfile
 from collections.abc import Callable
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import gpu, language, report, startup, timing
-from bench.check import check
+from bench import gpu, report, startup, timing
 from bench.code_objects import CHIPS
-from bench.host import describe_cpu
-from bench.workloads import prepare
+from bench.engines import ENGINES, ONNX_RUNTIME, QDIALECT
+from bench.host import describe_cpu, measure_peaks
+from bench.workloads import WORKLOADS
 from examples.resnet50 import model
+
+LANGUAGE_MODELS = ["minilm", "smollm"]
+# The parts that time models, and which.
+MODELS = {
+    "latency": [name for name in WORKLOADS if name not in LANGUAGE_MODELS],
+    **{name: [name] for name in LANGUAGE_MODELS},
+}
+PEERS = {"OpenVINO": "openvino", "IREE": "iree-base-compiler"}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -26,10 +32,16 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=5, help="processes for each figure")
     parser.add_argument("--seconds", type=float, default=2.0, help="timed seconds in each process")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2], help="thread counts")
-    parser.add_argument("--target", default="host", help="QDialect's target; peers use the host")
     parser.add_argument(
-        "--only", nargs="+", choices=list(PARTS), default=list(PARTS), help="the parts to run"
+        "--target", default="host", help="QDialect's and IREE's; x86-64-v3 also limits OpenVINO"
     )
+    parts = [*MODELS, *PARTS]
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="the parts to run")
+    parser.add_argument("--models", nargs="+", choices=list(WORKLOADS), help="time only these")
+    parser.add_argument(
+        "--peers", nargs="*", choices=list(PEERS), default=list(PEERS), help="beside ONNX Runtime"
+    )
+    parser.add_argument("--chart", type=Path, help="draw the speeds in this .svg or .png file")
     parser.add_argument(
         "--emulate",
         nargs="*",
@@ -52,41 +64,31 @@ def describe_rounds(args: argparse.Namespace) -> str:
     return f"Batch 1; median (lowest to highest) over {args.rounds} rounds of {args.seconds:g} s:"
 
 
-def print_latencies(args: argparse.Namespace) -> None:
-    engines = timing.engine_commands(args.target)
-    peers = [engine for engine in engines if engine != timing.QDIALECT]
-
+def print_latencies(names: list[str], args: argparse.Namespace) -> None:
+    peers = [] if args.target in CHIPS else args.peers
+    engines = [name for name in ENGINES if name in (QDIALECT, ONNX_RUNTIME, *peers)]
+    settings = timing.Settings(engines, args.target, args.threads, args.rounds, args.seconds)
     with tempfile.TemporaryDirectory() as folder:
-        workloads = prepare(Path(folder))
-        print("Checking the outputs", file=sys.stderr)
-        scores = {each.name: check(each, args.threads, args.target) for each in workloads}
-        timings = timing.measure(engines, workloads, args.threads, args.rounds, args.seconds)
+        peaks = measure_peaks(args.threads, args.target, Path(folder))
+        measurements = [timing.measure(WORKLOADS[x](), settings, Path(folder)) for x in names]
 
+    print(describe_setting(args.target), *(f"{x} {version(PEERS[x])}." for x in peers))
+    for threads, peak in peaks.items():
+        rates = f"{peak.operations / 1e9:.0f} GOP/s, {peak.bytes / 1e9:.1f} GB/s"
+        print(f"Peak with --threads={threads}: {rates}.")
     print(
-        describe_setting(args.target),
-        "Signal-to-noise ratio of the output, against ONNX Runtime's unoptimized run:",
-        report.accuracy_table(scores),
-        describe_rounds(args),
-        report.latency_table(timings, workloads, args.threads, peers),
-        report.sign_table(timings, workloads, args.threads),
+        f"\n{describe_rounds(args)}",
+        report.latency_table(measurements, settings, peaks),
+        "Time to compile, peak memory, and the output's signal-to-noise ratio:",
+        report.cost_table(measurements, settings),
+        report.list_notes(measurements),
         sep="\n\n",
     )
-
-
-def print_language_model(name: str, args: argparse.Namespace) -> None:
-    print("Checking the outputs", file=sys.stderr)
-    accuracy = [language.CHECKS[name](threads, args.target) for threads in args.threads]
-    results = language.measure(name, args.threads, args.target, args.rounds, args.seconds)
-    print(
-        describe_setting(args.target),
-        accuracy[0],
-        describe_rounds(args),
-        language.latency_table(results, args.threads),
-        sep="\n\n",
-    )
-    if name == "smollm":
-        print("\nResident memory while decoding, above a process with a trivial model:\n")
-        print(language.memory_table(results, args.threads))
+    for each in measurements:
+        if each.workload.is_decoder:
+            print(f"\nResident memory while decoding:\n\n{report.decoding_table(each, settings)}")
+    if args.chart:
+        report.draw_chart(measurements, settings, f"Batch 1 on {describe_cpu()}", args.chart)
 
 
 def print_startup(args: argparse.Namespace) -> None:
@@ -116,9 +118,6 @@ def print_gpu_code(args: argparse.Namespace) -> None:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
-    "latency": print_latencies,
-    "minilm": partial(print_language_model, "minilm"),
-    "smollm": partial(print_language_model, "smollm"),
     "startup": print_startup,
     "gpu-code": print_gpu_code,
 }
@@ -126,9 +125,12 @@ PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
 
 def main() -> None:
     args = parse_arguments()
-    for part in args.only:
-        PARTS[part](args)
-        print()
+    if names := args.models or [x for part in args.only for x in MODELS.get(part, [])]:
+        print_latencies(names, args)
+    for part in PARTS:
+        if part in args.only and not args.models:
+            print()
+            PARTS[part](args)
 
 
 if __name__ == "__main__":

@@ -53,9 +53,11 @@ def make_vit(_: int) -> Any:
 
 @dataclass(frozen=True)
 class Network:
+    name: str
     stem: str
     make: Callable[[int], Any]
     size: int = photos.SIZE
+    weights: str = "seeded"
 
     def export(self, path: Path) -> None:
         import torch
@@ -81,6 +83,12 @@ class Network:
         )
 
 
-MOBILENET = Network("mobilenetv2", make_timm("mobilenetv2_100"))
-DETECTOR = Network("detector", make_detector, size=640)
-VIT = Network("vit_base", make_vit)
+NETWORKS = [
+    Network("MobileNetV2", "mobilenetv2", make_timm("mobilenetv2_100")),
+    Network("Detector, 640 x 640", "detector", make_detector, size=640),
+    Network("ViT-base", "vit_base", make_vit, weights="pretrained"),
+    # These have grouped and 5x5 convolutions, squeeze-and-excite and odd channel counts.
+    Network("EfficientNet-B0", "efficientnet_b0", make_timm("efficientnet_b0")),
+    Network("MobileNetV3", "mobilenetv3", make_timm("mobilenetv3_large_100")),
+    Network("RegNetY-400MF", "regnety", make_timm("regnety_004")),
+]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import onnx.parser
 
-from bench.report import ratios, table, with_spread
-from bench.timing import QDIALECT
+from bench.engines import QDIALECT
+from bench.tables import ratios, table, with_spread
 from examples.runners import capture
 
 PEER = "ONNX Runtime"

@@ -118,6 +118,8 @@ void qrtLaunch(QrtContext *context, QrtTask *task, void *closure, int64_t count,
     context->profiler.reportTasks(context->pool);
 }
 
+int64_t qrtCountThreads(QrtContext *context) { return context->pool.size(); }
+
 void qrtObserve(QrtContext *context, QrtObserver *observer, void *closure) {
   context->profiler.observe(observer, closure);
 }

@@ -24,7 +24,9 @@ def bundled(name: str) -> Path:
     return Path(str(files("skimage.data") / name))
 
 
-def load(path: Path, fraction: float = CROP_FRACTION, position: float = 0.5, size: int = SIZE) -> NDArray[np.float32]:
+def load(
+    path: Path, fraction: float = CROP_FRACTION, position: float = 0.5, size: int = SIZE
+) -> NDArray[np.float32]:
     """Returns a square crop as a normalized batch of one, with channels first.
 
     The crop spans `fraction` of the shorter side, and `position` slides it from the top left (0)

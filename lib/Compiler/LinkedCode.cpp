@@ -51,6 +51,7 @@ static llvm::Error provideRuntime(orc::LLJIT &jit) {
   provide("qrtAllocate", qrtAllocate);
   provide("qrtFree", qrtFree);
   provide("qrtLaunch", qrtLaunch);
+  provide("qrtCountThreads", qrtCountThreads);
   provide("qrtBeginDeviceRun", qrtBeginDeviceRun);
   provide("qrtGetDeviceWeights", qrtGetDeviceWeights);
   provide("qrtUpload", qrtUpload);

@@ -8,6 +8,7 @@
 #include "QDialect/Codegen/GPU/Passes.h"
 #include "QDialect/Conversion/Passes.h"
 #include "QDialect/Dialect/Transforms/Passes.h"
+#include "QDialect/Target/Cpu.h"
 #include "QDialect/Target/Gpu.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
@@ -88,31 +89,44 @@ void q::buildPrepareExportPipeline(OpPassManager &pm, bool usesQDQ) {
   addCleanup(functions);
 }
 
-static void addToLinalg(OpPassManager &pm, bool channelsLast,
-                        bool profile = false,
-                        WidenSumsPassOptions widening = {},
-                        OutlineKernelsPassOptions outlining = {}) {
+namespace {
+/// What differs between targets on the way to linalg.
+struct Preparation {
+  bool channelsLast = true;
+  bool profile = false;
+  bool tabulate = false;
+  WidenSumsPassOptions widening = {};
+  FoldZeroPointsPassOptions zeroPoints = {};
+  OutlineKernelsPassOptions outlining = {};
+};
+} // namespace
+
+static void addToLinalg(OpPassManager &pm, const Preparation &options) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
-  functions.addPass(createWidenSumsPass(std::move(widening)));
+  functions.addPass(createWidenSumsPass(options.widening));
   functions.addPass(createDecomposePass({{"attention"}}));
-  if (channelsLast)
+  if (options.channelsLast)
     functions.addPass(createChannelsLastPass());
-  functions.addPass(createFoldZeroPointsPass());
+  functions.addPass(createFoldZeroPointsPass(options.zeroPoints));
+  if (options.tabulate) {
+    addCleanup(functions);
+    functions.addPass(createTabulatePass());
+  }
   functions.addPass(createPackTablesPass());
   functions.addPass(createSplitExtremaPass());
   // Kernels would otherwise cast and pack such weights in every run.
   addFolding(functions, {.widenWeights = true});
   functions.addPass(createResolveSizesPass());
   addCleanup(functions);
-  pm.addPass(createOutlineKernelsPass(outlining));
-  if (profile)
+  pm.addPass(createOutlineKernelsPass(options.outlining));
+  if (options.profile)
     pm.addPass(createInstrumentCallsPass());
   pm.addPass(createConvertQToLinalgPass());
 }
 
 void q::buildToLinalgPipeline(OpPassManager &pm,
                               const ToLinalgOptions &options) {
-  addToLinalg(pm, options.channelsLast);
+  addToLinalg(pm, {options.channelsLast});
 }
 
 /// From functions with a context to the LLVM dialect.
@@ -127,9 +141,21 @@ static void addHostLowering(OpPassManager &pm, const std::string &target) {
 void q::buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options) {
   if (options.optimize)
     buildOptimizeForCpuPipeline(pm);
-  pm.addNestedPass<func::FuncOp>(createFlipSignsPass());
-  addFolding(pm.nest<func::FuncOp>());
-  addToLinalg(pm, options.channelsLast, options.profile);
+  // The passes report a target that is unknown.
+  std::optional<CpuTarget> cpu =
+      llvm::expectedToOptional(CpuTarget::get(options.target));
+  VectorIsa isa =
+      cpu && options.schedule == Schedule::Tiles ? *cpu->isa : VectorIsa();
+  OpPassManager &graph = pm.nest<func::FuncOp>();
+  graph.addPass(createFlipSignsPass({!isa.signedByteDot.empty()}));
+  addFolding(graph);
+  Preparation preparation{.channelsLast = options.channelsLast,
+                          .profile = options.profile,
+                          .tabulate = options.schedule != Schedule::Loops,
+                          .zeroPoints = {isa.sumsBytesInWords()}};
+  if (!isa.halfDot.empty())
+    preparation.widening.keep = {"bf16"};
+  addToLinalg(pm, preparation);
 
   if (options.schedule == Schedule::Tiles)
     pm.addPass(createPackWeightsPass({options.target}));
@@ -139,6 +165,7 @@ void q::buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options) {
   functions.addPass(createPlanArenaPass());
   if (options.schedule == Schedule::Tiles) {
     functions.addPass(createScheduleContractionsPass({options.target}));
+    functions.addPass(createSchedulePackingPass());
     functions.addPass(createScheduleBlocksPass({options.target}));
     functions.addPass(createScheduleRowsPass({options.target}));
   }
@@ -146,11 +173,13 @@ void q::buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options) {
     functions.addPass(createScheduleAttentionPass({options.target}));
     functions.addPass(createScheduleUpdatesPass({options.target}));
     functions.addPass(createScheduleVectorsPass({options.target}));
+    functions.addPass(createLowerLookupsPass({options.target}));
   }
   pm.addPass(createScheduleLoopsPass());
 
   pm.addNestedPass<func::FuncOp>(createCanonicalizerPass());
   pm.addNestedPass<func::FuncOp>(createCSEPass());
+  pm.addNestedPass<func::FuncOp>(createPackBytesPass({options.target}));
   pm.addPass(createLowerTasksPass());
   addHostLowering(pm, options.target);
 }
@@ -173,9 +202,10 @@ void q::buildToROCDLPipeline(OpPassManager &pm, const ToROCDLOptions &options) {
   pm.addNestedPass<func::FuncOp>(
       createFlipSignsPass({.signedActivations = true}));
   addFolding(pm.nest<func::FuncOp>());
-  addToLinalg(pm, options.channelsLast, options.profile,
-              {getContractedTypes(chip)},
-              {.fusedRows = MatrixInstruction::kPixels / 2});
+  addToLinalg(pm, {.channelsLast = options.channelsLast,
+                   .profile = options.profile,
+                   .widening = {getContractedTypes(chip)},
+                   .outlining = {.fusedRows = MatrixInstruction::kPixels / 2}});
 
   if (isTuned)
     pm.addPass(createPackGpuWeightsPass({chip}));

@@ -96,7 +96,8 @@ void semantics::compute(ConvOp op, ArrayRef<Tensor> operands, Tensor &result) {
   auto groups = static_cast<int64_t>(op.getGroups());
   int64_t filters = weightShape[0] / groups;
 
-  // For each group, a row for each tap and channel, and a column for each filter.
+  // For each group, a row for each tap and channel, and a column for each
+  // filter.
   SmallVector<double> matrices;
   for (int64_t group = 0; group < groups; ++group)
     forEachIndex(windowShape, [&](ArrayRef<int64_t> tap) {
@@ -122,9 +123,11 @@ void semantics::compute(ConvOp op, ArrayRef<Tensor> operands, Tensor &result) {
                [&](ArrayRef<int64_t>, std::optional<int64_t> offset) {
                  for (int64_t c = 0; c < channels; ++c)
                    patch.push_back(
-                       offset ? input[x + *offset + c * inputStrides[axis]] : 0);
+                       offset ? input[x + *offset + c * inputStrides[axis]]
+                              : 0);
                });
-    multiplyRow(patch, matrices.data() + group * std::ssize(patch) * filters, sums);
+    multiplyRow(patch, matrices.data() + group * std::ssize(patch) * filters,
+                sums);
     int64_t y = 0;
     for (int64_t i : llvm::seq(result.getRank()))
       y += at[i] * (i == axis ? filters : 1) * resultStrides[i];

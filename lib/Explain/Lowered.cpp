@@ -31,13 +31,13 @@ static std::string getMnemonic(Operation *op) {
   static constexpr std::pair<StringRef, StringRef> kMnemonics[] = {
       {".vpdpbusd.", "vpdpbusd"},     {".pmaddw.d.", "vpmaddwd"},
       {".pmadd.wd", "vpmaddwd"},      {".pmaddubs.w.", "vpmaddubsw"},
-      {".pmadd.ub.sw", "vpmaddubsw"}, {".amdgcn.sdot4", "v_dot4_i32_i8"}};
+      {".pmadd.ub.sw", "vpmaddubsw"}, {".amdgcn.sdot4", "v_dot4_i32_i8"},
+      {".dpbf16ps.", "vdpbf16ps"},    {".neon.sdot", "sdot"}};
   name = call.getIntrin();
   for (auto [part, mnemonic] : kMnemonics)
     if (name.contains(part))
       return mnemonic.str();
-  return name.consume_front("llvm.aarch64.neon.") ? name.split('.').first.str()
-                                                  : "";
+  return "";
 }
 
 /// LLVM splits a multiply-add where a CPU has no instruction for it.

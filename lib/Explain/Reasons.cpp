@@ -189,8 +189,8 @@ FloatReason FloatReasons::explainOthers(Location node,
     return holdsFloats(op->getResult(0)) && !isa<DequantizeOp>(op);
   });
   if (!floats.empty() && llvm::all_of(floats, keepsValues))
-    if (StringRef obstacle =
-            isOptimized ? findSinkObstacle(floats.front()) : StringRef(kNotOptimized);
+    if (StringRef obstacle = isOptimized ? findSinkObstacle(floats.front())
+                                         : StringRef(kNotOptimized);
         !obstacle.empty())
       return {obstacle.str(), fallback};
   return {imported.givesFloats

@@ -18,19 +18,76 @@ using namespace mlir::q;
 
 static constexpr int64_t kKiB = 1024;
 
-/// From the best to the plainest.
-static constexpr VectorIsa kVectorIsas[] = {
-    {"AVX-512 VNNI", "+avx512bw,+avx512vl,+avx512vnni", 512, 32,
-     "llvm.x86.avx512.vpdpbusd.512", "llvm.x86.avx512.pmaddw.d.512",
-     1024 * kKiB},
-    {"AVX-VNNI", "+avx2,+avxvnni", 256, 16, "llvm.x86.avx512.vpdpbusd.256",
-     "llvm.x86.avx2.pmadd.wd", 1024 * kKiB},
-    {"AVX-512", "+avx512bw,+avx512vl", 512, 32, "",
-     "llvm.x86.avx512.pmaddw.d.512", 1024 * kKiB,
-     "llvm.x86.avx512.pmaddubs.w.512"},
-    {"AVX2", "+avx2", 256, 16, "", "llvm.x86.avx2.pmadd.wd", 256 * kKiB,
-     "llvm.x86.avx2.pmadd.ub.sw"},
+static constexpr Packing kAvx2Packing = {
+    "llvm.x86.avx.cvt.ps2dq.256", "llvm.x86.avx2.packssdw",
+    "llvm.x86.avx2.packsswb", "llvm.x86.avx2.packuswb"};
+static constexpr Packing kAvx512Packing = {
+    "llvm.x86.avx512.mask.cvtps2dq.512", "llvm.x86.avx512.packssdw.512",
+    "llvm.x86.avx512.packsswb.512", "llvm.x86.avx512.packuswb.512"};
+
+static constexpr VectorIsa kAvx512Vnni = {
+    .name = "AVX-512 VNNI",
+    .features = "+avx512bw,+avx512vl,+avx512vnni",
+    .registerBits = 512,
+    .registers = 32,
+    .byteDot = "llvm.x86.avx512.vpdpbusd.512",
+    .wordDot = "llvm.x86.avx512.pmaddw.d.512",
+    .cacheBytes = 1024 * kKiB,
+    .byteShuffle = "llvm.x86.avx512.pshuf.b.512",
+    .packing = kAvx512Packing};
+
+static constexpr VectorIsa withBf16(VectorIsa isa) {
+  isa.features = "+avx512bw,+avx512vl,+avx512vnni,+avx512bf16";
+  isa.halfDot = "llvm.x86.avx512bf16.dpbf16ps.512";
+  return isa;
+}
+
+/// From the best to the plainest, as is the next list.
+static constexpr VectorIsa kX86Isas[] = {
+    withBf16(kAvx512Vnni),
+    kAvx512Vnni,
+    {.name = "AVX-VNNI",
+     .features = "+avx2,+avxvnni",
+     .registerBits = 256,
+     .registers = 16,
+     .byteDot = "llvm.x86.avx512.vpdpbusd.256",
+     .wordDot = "llvm.x86.avx2.pmadd.wd",
+     .cacheBytes = 1024 * kKiB,
+     .byteShuffle = "llvm.x86.avx2.pshuf.b",
+     .packing = kAvx2Packing},
+    {.name = "AVX-512",
+     .features = "+avx512bw,+avx512vl",
+     .registerBits = 512,
+     .registers = 32,
+     .byteDot = "",
+     .wordDot = "llvm.x86.avx512.pmaddw.d.512",
+     .cacheBytes = 1024 * kKiB,
+     .pairDot = "llvm.x86.avx512.pmaddubs.w.512",
+     .byteShuffle = "llvm.x86.avx512.pshuf.b.512",
+     .packing = kAvx512Packing},
+    {.name = "AVX2",
+     .features = "+avx2",
+     .registerBits = 256,
+     .registers = 16,
+     .byteDot = "",
+     .wordDot = "llvm.x86.avx2.pmadd.wd",
+     .cacheBytes = 256 * kKiB,
+     .pairDot = "llvm.x86.avx2.pmadd.ub.sw",
+     .byteShuffle = "llvm.x86.avx2.pshuf.b",
+     .packing = kAvx2Packing},
     {"portable", "", 128, 16, "", "", 256 * kKiB},
+};
+
+static constexpr VectorIsa kAArch64Isas[] = {
+    {.name = "NEON with dot products",
+     .features = "+dotprod",
+     .registerBits = 128,
+     .registers = 32,
+     .byteDot = "",
+     .wordDot = "",
+     .cacheBytes = 256 * kKiB,
+     .signedByteDot = "llvm.aarch64.neon.sdot"},
+    {"portable", "", 128, 32, "", "", 256 * kKiB},
 };
 
 static std::string getHostFeatures() {
@@ -89,10 +146,12 @@ llvm::Expected<CpuTarget> CpuTarget::get(StringRef name) {
   auto subtarget = describe(target->triple, target->cpu, target->features);
   bool isX86 = subtarget->getTargetTriple().isX86();
   target->convertsHalves = !isX86 || subtarget->checkFeatures("+f16c");
-  target->isa = llvm::find_if(kVectorIsas, [&](const VectorIsa &isa) {
-    return isa.features.empty() ||
-           (isX86 && subtarget->checkFeatures(isa.features));
-  });
+  if (isX86 && subtarget->checkFeatures("+avx512vbmi,+avx512vl"))
+    target->bytePermute = "llvm.x86.avx512.vpermi2var.qi.512";
+  target->isa = llvm::find_if(
+      isX86 ? ArrayRef(kX86Isas) : kAArch64Isas, [&](const VectorIsa &isa) {
+        return isa.features.empty() || subtarget->checkFeatures(isa.features);
+      });
   return *target;
 }
 

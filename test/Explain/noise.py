@@ -6,6 +6,7 @@ import json
 import numpy as np
 import onnx
 from onnx import numpy_helper
+from onnx.reference import ReferenceEvaluator
 from onnx_models import parse, runtime
 from onnxruntime import quantization
 from tool_runner import attempt, enter_empty_folder, run
@@ -27,7 +28,7 @@ LAYERS = {
 
 def make_model(source, result, body):
     signature = f"(float[16, 4, 6, 6] {source}) => (float[16, 4, 6, 6] {result})"
-    return parse(f"{signature} {{ {body} }}", 17, **weights)
+    return parse(f"{signature} {{ {body} }}", 19, **weights)
 
 
 onnx.save(make_model("x", "y", " ".join(body for *_, body in LAYERS.values())), "float.onnx")
@@ -42,18 +43,21 @@ class Samples(quantization.CalibrationDataReader):
 
 
 def read_tensors(path):
-    """The real numbers that ONNX Runtime has for each quantized tensor."""
+    """The real numbers in each quantized tensor. ONNX Runtime's QLinearConv may saturate."""
     model = onnx.load(path)
     constants = {each.name: numpy_helper.to_array(each) for each in model.graph.initializer}
     produced = {name for node in model.graph.node for name in node.output}
     del model.graph.output[:]
-    for name in "xbcy":
+    # QLinearConv takes the Relu in, and keeps the name of its own result.
+    sources = "xacy" if "a_quantized" in produced else "xbcy"
+    for name in sources:
         (stored,) = produced & {f"{name}_quantized", f"{name}_QuantizeLinear_Output"}
         model.graph.output.add(name=stored)
+    stored = ReferenceEvaluator(model).run(None, {"x": x})
     return {
-        name: (codes.astype(np.float32) - constants[f"{name}_zero_point"])
-        * constants[f"{name}_scale"]
-        for name, codes in zip("xbcy", runtime(model, {"x": x}), strict=True)
+        name: (codes.astype(np.float32) - constants[f"{source}_zero_point"])
+        * constants[f"{source}_scale"]
+        for name, source, codes in zip("xbcy", sources, stored, strict=True)
     }
 
 

@@ -102,7 +102,8 @@ def check_instructions():
     floats = "a = Neg(x) b = Identity(reals)"
     for factors, target, expected in [
         (f"{BYTES} {WEIGHTS}", "cascadelake", ["vpdpbusd"]),
-        (f"{BYTES} {WEIGHTS}", "x86-64-v3", ["vpmaddwd"]),
+        (f"{BYTES} {WEIGHTS}", "x86-64-v3", ["vpmaddubsw", "vpmaddwd"]),
+        (f"{BYTES} {WEIGHTS}", "neoverse-n1", ["sdot"]),
         (f"{BYTES} b = DequantizeLinear(small, s)", "x86-64-v3", ["vpmaddubsw", "vpmaddwd"]),
         (f"{BYTES} {WEIGHTS}", "gfx942", ["v_mfma_i32_16x16x32_i8"]),
         (f"{BYTES} {WEIGHTS}", "gfx1100", ["v_wmma_i32_16x16x16_iu8"]),

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 
-DTYPES = {"ui8": np.uint8, "i8": np.int8, "f32": np.float32, "f64": np.float64}
+DTYPES = {"bf16": ml_dtypes.bfloat16, "f32": np.float32, "f64": np.float64}
 
 
 def tensor(shape, element):
@@ -27,7 +28,7 @@ class Function:
         return f"%a{index}", kind
 
     def constant(self, shape, element):
-        if element.startswith("f"):
+        if element in DTYPES:
             values = self.random.uniform(-1, 1, shape).astype(DTYPES[element])
         else:
             values = self.random.integers(0, 256, shape).astype(np.uint8)
@@ -43,7 +44,7 @@ class Function:
         factors = [x[0], w[0]]
         for i, zero_shape in enumerate([[], *zero_points] if zero_points else []):
             factors[i] += " minus {} : {}".format(*self.constant(zero_shape, types[i]))
-        kind = tensor(shape, types[0] if types[0].startswith("f") else "i32")
+        kind = tensor(shape, {"bf16": "f32", "f32": "f32", "f64": "f64"}.get(types[0], "i32"))
         text = f"{op} {', '.join(factors)} {attributes} : ({x[1]}, {w[1]}) -> {kind}"
         self.results.append((self.define(text), kind))
 

@@ -8,8 +8,8 @@ import platform
 import subprocess
 import sys
 
-X86_TARGETS = ["x86-64", "x86-64-v3", "alderlake", "skylake-avx512", "cascadelake"]
-TARGETS = X86_TARGETS if platform.machine() == "x86_64" else ["host"]
+X86_TARGETS = ["x86-64", "x86-64-v3", "alderlake", "skylake-avx512", "znver4"]
+TARGETS = [*X86_TARGETS, "neoverse-n1"] if platform.machine() == "x86_64" else ["host"]
 PATHS = [
     *([f"--target={target}", "--threads=3"] for target in TARGETS),
     ["--schedule=vectors", "--channels-last=false", "--threads=1"],
@@ -22,7 +22,7 @@ if chip := os.environ.get("QDIALECT_TEST_GPU"):
 def verify(flags):
     command = ["q-run", "--verify", *sys.argv[1:], *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if "which this CPU lacks" in result.stderr and "--emulate" not in flags:
+    if "it can be emulated" in result.stderr and "--emulate" not in flags:
         verify([*flags, "--emulate"])
     elif result.returncode != 0 or "the outputs match" not in result.stdout:
         sys.exit(f"{' '.join(command)}: exit status {result.returncode}\n{result.stderr}")

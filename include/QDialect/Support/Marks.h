@@ -14,7 +14,8 @@ constexpr StringLiteral kKernelAttr = "q.kernel";
 /// On a `linalg.generic`: a matrix product, or a convolution with channels
 /// last. A dictionary, which for a convolution has `groups`, `strides` and
 /// `dilations`, and for factors that are the bits of narrow floats their
-/// `type`. `small_weights` says that none is beyond -64 or 64.
+/// `type`. A third input is the first's zero point. `small_weights` says that
+/// none is beyond -64 or 64, and `weight_energy` is as in `Contraction`.
 constexpr StringLiteral kContractionAttr = "q.contraction";
 
 /// On a `linalg.generic`: a product with blocked weights, whose inputs are
@@ -25,6 +26,10 @@ constexpr StringLiteral kBlockProductAttr = "q.block_product";
 /// On a `linalg.generic`: the last step of attention, as `Attention` describes
 /// it. Its value says whether NaN gives zeros.
 constexpr StringLiteral kAttentionAttr = "q.attention";
+
+/// On a `linalg.generic`: it adds matrices to zeros, in a register tile's
+/// layout.
+constexpr StringLiteral kPackAttr = "q.pack";
 
 /// On a `linalg.generic`: it reads weights that are packed for a register tile.
 constexpr StringLiteral kUnpackAttr = "q.unpack";
@@ -38,6 +43,13 @@ constexpr StringLiteral kRowsAttr = "q.rows";
 /// On such a loop, whose initial tensor is an argument of the kernel: it writes
 /// only a window on this axis, and the result must hold the rest beforehand.
 constexpr StringLiteral kUpdateAttr = "q.update";
+
+/// On a cast from nothing to an `index`: it stands for the number of threads.
+constexpr StringLiteral kThreadCountAttr = "q.thread_count";
+
+/// On an `arith.trunci` to bytes: it ends a quantize, whose clamp is the byte's
+/// range.
+constexpr StringLiteral kSaturatesAttr = "q.saturates";
 
 /// On a function's argument: the function may overwrite it, and an update of it
 /// then stays in the caller's memory.

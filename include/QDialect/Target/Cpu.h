@@ -9,10 +9,22 @@
 
 namespace mlir::q {
 
+/// Intrinsics that round floats to i32, and narrow two registers into one with
+/// saturation. Empty if there are none.
+struct Packing {
+  StringRef round;
+  StringRef toWords;
+  StringRef toSignedBytes;
+  StringRef toUnsignedBytes;
+};
+
 /// What code generation needs to know of a family of vector instructions.
 struct VectorIsa {
   /// How many 32-bit values fill a register.
   int64_t getLanes() const { return registerBits / 32; }
+
+  /// Whether full bytes are multiplied in pairs, where the input is small.
+  bool sumsBytesInWords() const { return byteDot.empty() && !pairDot.empty(); }
 
   StringRef name;
   /// The LLVM features that a CPU must have, as in "+avx2,+fma".
@@ -28,6 +40,13 @@ struct VectorIsa {
   /// An intrinsic that sums two u8 x s8 products in each 16 bits, if any. It
   /// saturates, so it serves only factors that are known to be small.
   StringRef pairDot = {};
+  /// An intrinsic that picks bytes within each 16 of a register, if any.
+  StringRef byteShuffle = {};
+  /// An intrinsic that adds four s8 x s8 products to each lane, if any.
+  StringRef signedByteDot = {};
+  /// An intrinsic that adds two bf16 x bf16 products to each lane, if any.
+  StringRef halfDot = {};
+  Packing packing = {};
 };
 
 /// An x86-64 or AArch64 CPU to compile for.
@@ -54,6 +73,8 @@ struct CpuTarget {
   const VectorIsa *isa = nullptr;
   /// Whether instructions convert vectors between f16 and f32.
   bool convertsHalves = false;
+  /// An intrinsic that picks bytes from all of two registers, if any.
+  StringRef bytePermute = {};
 };
 
 } // namespace mlir::q

@@ -23,7 +23,7 @@ std::optional<BlockPanels> BlockPanels::find(func::FuncOp kernel,
     BlockPanels panels{op,
                        elementTypeOf(op.getOperand(0)).isF32()
                            ? Dot::forFloats(b, isa)
-                           : Dot::forBytes(b, isa, /*pairsFit=*/bits < 8),
+                           : Dot::forBytes(b, isa, /*areSmall=*/bits < 8),
                        /*vectors=*/2,
                        shape.front(),
                        shape.back(),

@@ -2,14 +2,17 @@
 
 #include "Blocking.h"
 
-#include "QDialect/Support/Size.h"
+#include "Dialects.h"
+#include "QDialect/Codegen/Common/Loops.h"
 
 using namespace mlir;
 using namespace mlir::q;
 
-// The thread count is unknown when compiling. The rest are typical of recent
-// x86 cores; only their proportions matter.
-static constexpr double kCores = 4;
+static constexpr int64_t kPlannedThreads[] = {1, 2, 4, 16};
+/// Where the number of rows is a guess, the quarters of it to plan for.
+static constexpr int64_t kPlannedQuarters[] = {1, 4, 16, 64};
+
+// These are typical of recent x86 cores; only their proportions matter.
 static constexpr double kTaskCycles = 300;
 static constexpr double kTileCycles = 20;
 /// From the shared cache, which is where a task first finds its data.
@@ -30,78 +33,170 @@ static SmallVector<int64_t> getBlockSizes(int64_t limit, int64_t granule) {
   return sizes;
 }
 
-Blocking Blocking::choose(const Contraction &contraction, const Panels &panels,
-                          const VectorIsa &isa, ArrayRef<PixelAxis> axes,
-                          int64_t copiedBytes) {
-  auto real = [](int64_t count) { return static_cast<double>(count); };
-  int64_t pixelsPerRow = 1;
-  int64_t inputsPerRow = 1;
-  for (const PixelAxis &axis : axes.drop_front()) {
-    pixelsPerRow *= axis.size;
-    inputsPerRow *= axis.getCopiedSize(axis.size);
+static double real(int64_t count) { return static_cast<double>(count); }
+
+namespace {
+struct Plan {
+  int64_t rows = 0;
+  int64_t panels = 0;
+  double cycles = HUGE_VAL;
+};
+
+struct CostModel {
+  double getPanelBytes() const {
+    return real(panels.getElements() * getElementBytes());
   }
-  int64_t allRows = axes.front().size;
-  int64_t elementBytes = panels.dot.elementType.getIntOrFloatBitWidth() / 8;
-  double panelBytes = real(panels.getElements() * elementBytes);
-  auto getInputBytes = [&](int64_t rows) {
-    return real(
-        axes.front().getCopiedSize(rows) * inputsPerRow *
-        (copiedBytes ? copiedBytes : contraction.channels * elementBytes));
-  };
+  double getInputBytes(int64_t rows) const;
+  double getTileCycles(int64_t tileRows) const {
+    return kTileCycles + real(panels.getTaps() * panels.getSteps()) *
+                             panels.getStepCycles(tileRows);
+  }
+  double getTaskCycles(int64_t tileRows, int64_t rows, int64_t count) const;
+  Plan plan(int64_t tileRows, int64_t allRows, int64_t threads) const;
 
-  auto getTaskCycles = [&](int64_t tileRows, int64_t rows, int64_t panelCount) {
-    if (rows == 0)
-      return 0.0;
-    // An input that outgrows the private cache is fetched again for each panel.
-    double input = getInputBytes(rows);
-    double fetches = (copiedBytes ? 2 : 1) +
-                     (input > real(isa.cacheBytes / 2) ? real(panelCount) : 0);
-    double tiles = real(llvm::divideCeilSigned(rows * pixelsPerRow, tileRows));
-    double tile = kTileCycles + real(panels.getTaps() * panels.getSteps()) *
-                                    panels.getStepCycles(tileRows);
-    return kTaskCycles + fetches * input / kBytesPerCycle +
-           real(panelCount) * (tiles * tile + panelBytes / kBytesPerCycle);
-  };
+  int64_t getElementBytes() const {
+    return panels.dot.elementType.getIntOrFloatBitWidth() / 8;
+  }
 
-  // A depthwise task copies the channels of its one panel.
+  const Contraction &contraction;
+  const Panels &panels;
+  const VectorIsa &isa;
+  ArrayRef<PixelAxis> axes;
+  int64_t copiedBytes;
+  int64_t pixelsPerRow;
+};
+} // namespace
+
+double CostModel::getInputBytes(int64_t rows) const {
+  double pixels = real(axes.front().getCopiedSize(rows));
+  for (const PixelAxis &axis : axes.drop_front())
+    pixels *= real(axis.getCopiedSize(axis.size));
+  return pixels * real(copiedBytes ? copiedBytes
+                                   : contraction.channels * getElementBytes());
+}
+
+double CostModel::getTaskCycles(int64_t tileRows, int64_t rows,
+                                int64_t count) const {
+  if (rows == 0)
+    return 0;
+  double input = getInputBytes(rows);
+  double passes = copiedBytes ? 2 : 1;
+  if (panels.hasShortSums)
+    passes += contraction.inputZeroPoint ? 3 : 1;
+  // An input that outgrows the private cache is fetched again for each strip.
+  if (input > real(isa.cacheBytes / 2))
+    passes += real(count) / real(panels.getStripPanels());
+  double tiles = real(llvm::divideCeilSigned(rows * pixelsPerRow, tileRows));
+  return kTaskCycles + passes * input / kBytesPerCycle +
+         real(count) * (tiles * getTileCycles(tileRows) +
+                        getPanelBytes() / kBytesPerCycle);
+}
+
+Plan CostModel::plan(int64_t tileRows, int64_t allRows, int64_t threads) const {
+  // A depthwise task copies the channels of its one strip.
   SmallVector<int64_t> panelCounts =
-      getBlockSizes(contraction.isDepthwise() ? 1 : panels.panelsPerGroup, 1);
-  Blocking best = {};
-  double bestCycles = HUGE_VAL;
-  for (int64_t tileRows = panels.maxRows; tileRows > 0; --tileRows) {
-    for (int64_t rows :
-         getBlockSizes(allRows, pixelsPerRow == 1 ? tileRows : 1)) {
-      for (int64_t count : panelCounts) {
-        double task = getTaskCycles(tileRows, std::min(rows, allRows), count);
-        double total = (real(allRows / rows) * task +
-                        getTaskCycles(tileRows, allRows % rows, count)) *
-                       real(panels.groups * llvm::divideCeilSigned(
-                                                panels.panelsPerGroup, count));
-        // On average the cores end half a task apart.
-        if (double cycles = total / kCores + task / 2; cycles < bestCycles) {
-          bestCycles = cycles;
-          best = {tileRows, rows, count};
-        }
-      }
+      getBlockSizes(contraction.isDepthwise() ? 1 : panels.panelsPerGroup,
+                    panels.getStripPanels());
+  Plan best;
+  for (int64_t rows :
+       getBlockSizes(allRows, pixelsPerRow == 1 ? tileRows : 1)) {
+    for (int64_t count : panelCounts) {
+      double task = getTaskCycles(tileRows, std::min(rows, allRows),
+                                  std::min(count, panels.panelsPerGroup));
+      double total = 0;
+      for (auto [repeats, part] :
+           {std::pair(panels.panelsPerGroup / count, count),
+            std::pair(int64_t{1}, panels.panelsPerGroup % count)})
+        if (part > 0)
+          total += real(panels.groups * repeats) *
+                   (real(allRows / rows) * getTaskCycles(tileRows, rows, part) +
+                    getTaskCycles(tileRows, allRows % rows, part));
+      // On average the threads end half a task apart.
+      double cycles = (total + task * real(threads - 1) / 2) / real(threads);
+      if (cycles < best.cycles)
+        best = {rows, count, cycles};
     }
   }
-  // Threads take runs of neighbouring tasks, so they split what varies slowest.
-  best.panelsVarySlowest =
-      !contraction.isDepthwise() &&
-      panelBytes * real(panels.panelsPerGroup) > getInputBytes(allRows);
-  // Narrow panels write parts of cache lines, which should be filled at once.
-  best.finishesPixelsFirst =
-      panels.getWidth() < kBufferAlignment &&
-      panelBytes * real(best.panels) <= real(isa.cacheBytes / 2);
-  // With few tiles to a panel, waiting for its weights is much of the time.
-  int64_t tiles =
-      llvm::divideCeilSigned(best.rows * pixelsPerRow, best.tileRows);
-  double wait = panelBytes / kBytesPerCycle;
-  double work = real(tiles * panels.getTaps() * panels.getSteps()) *
-                panels.getStepCycles(best.tileRows);
-  if (!best.finishesPixelsFirst && best.panelsVarySlowest && tiles > 1 &&
-      wait > kPrefetchCost * work)
-    best.prefetchedElements =
-        llvm::divideCeilSigned(panels.getWidth() * panels.dot.depth, tiles);
   return best;
+}
+
+Blocking Blocking::choose(const Contraction &contraction, const Panels &panels,
+                          const VectorIsa &isa, ArrayRef<PixelAxis> axes,
+                          bool rowsVary, int64_t copiedBytes) {
+  CostModel model{contraction, panels, isa, axes, copiedBytes, 1};
+  for (const PixelAxis &axis : axes.drop_front())
+    model.pixelsPerRow *= axis.size;
+  int64_t allRows = axes.front().size;
+
+  // The code is that of the best plan for two threads.
+  Blocking blocking;
+  Plan typical;
+  for (int64_t tileRows = panels.maxRows; tileRows > 0; --tileRows) {
+    if (Plan plan = model.plan(tileRows, allRows, 2);
+        plan.cycles < typical.cycles) {
+      typical = plan;
+      blocking.tileRows = tileRows;
+    }
+  }
+  blocking.rowGranule = model.pixelsPerRow == 1 ? blocking.tileRows : 1;
+  for (int64_t quarters :
+       rowsVary ? ArrayRef(kPlannedQuarters) : ArrayRef(kPlannedQuarters[1])) {
+    blocking.plannedRows.push_back(
+        llvm::divideCeilSigned(allRows * quarters, 4));
+    for (int64_t threads : kPlannedThreads) {
+      Plan plan =
+          model.plan(blocking.tileRows, blocking.plannedRows.back(), threads);
+      blocking.rows.push_back(plan.rows);
+      blocking.panels.push_back(plan.panels);
+    }
+  }
+  blocking.maxRows = *llvm::max_element(blocking.rows);
+
+  // Threads take runs of neighbouring tasks, so they split what varies slowest.
+  double weightBytes = model.getPanelBytes() * real(panels.panelsPerGroup);
+  blocking.panelsVarySlowest =
+      !contraction.isDepthwise() && weightBytes > model.getInputBytes(allRows);
+  // Narrow strips write parts of cache lines, which should be filled at once.
+  blocking.finishesPixelsFirst = panels.getStripWidth() < kBufferAlignment &&
+                                 weightBytes <= real(isa.cacheBytes / 2);
+  // With few tiles to a panel, waiting for its weights is much of the time.
+  int64_t tiles = llvm::divideCeilSigned(typical.rows * model.pixelsPerRow,
+                                         blocking.tileRows);
+  blocking.prefetches =
+      !blocking.finishesPixelsFirst && blocking.panelsVarySlowest &&
+      tiles > 1 &&
+      model.getPanelBytes() / kBytesPerCycle >
+          kPrefetchCost * real(tiles) * model.getTileCycles(blocking.tileRows);
+  return blocking;
+}
+
+/// The index of the first of `planned` that is at least `actual`, or else of
+/// the last.
+static Size findPlanned(ArrayRef<int64_t> planned, Size actual) {
+  Size index = 0;
+  for (int64_t limit : planned.drop_back())
+    index = index + ifNegative(limit - actual, 1, 0);
+  return index;
+}
+
+static Size lookUp(ImplicitLocOpBuilder &b, ArrayRef<int64_t> table,
+                   Size index) {
+  if (llvm::all_equal(table))
+    return table.front();
+  Value entries = b.create<arith::ConstantOp>(b.getIndexVectorAttr(table));
+  return {b,
+          b.createOrFold<vector::ExtractOp>(entries, index.getFoldResult(b))};
+}
+
+std::pair<Size, Size> Blocking::emitTaskSize(ImplicitLocOpBuilder &b,
+                                             Size allRows) const {
+  Size index = findPlanned(plannedRows, allRows) * std::ssize(kPlannedThreads) +
+               findPlanned(kPlannedThreads, emitThreadCount(b));
+  Size taskRows = lookUp(b, rows, index);
+  // The same number of tasks, with rows that are shared out evenly.
+  if (!allRows.getConstant()) {
+    Size some = max(allRows, 1);
+    taskRows = ceilDiv(some, ceilDiv(some, taskRows) * rowGranule) * rowGranule;
+  }
+  return {taskRows, lookUp(b, panels, index)};
 }

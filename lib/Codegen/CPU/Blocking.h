@@ -29,23 +29,34 @@ struct PixelAxis {
 /// A task computes some panels for some rows of one image. A row is a position
 /// on the first pixel axis.
 struct Blocking {
-  /// Minimizes an estimate of the time on a few cores. A task first copies
-  /// `copiedBytes` for each input pixel, which may be 0.
+  /// Minimizes an estimate of the time, for several numbers of threads and, if
+  /// `rowsVary`, of rows. A task first copies `copiedBytes` for each input
+  /// pixel, which may be 0.
   static Blocking choose(const Contraction &contraction, const Panels &panels,
                          const VectorIsa &isa, ArrayRef<PixelAxis> axes,
-                         int64_t copiedBytes);
+                         bool rowsVary, int64_t copiedBytes);
 
-  int64_t tileRows;
-  int64_t rows;
-  int64_t panels;
+  /// The rows and the panels of a task in this run.
+  std::pair<Size, Size> emitTaskSize(ImplicitLocOpBuilder &b,
+                                     Size allRows) const;
+
+  int64_t tileRows = 0;
+  /// A task's rows are a multiple of the first, and at most the second.
+  int64_t rowGranule = 1;
+  int64_t maxRows = 0;
+  /// The numbers of rows that were planned for, in rising order.
+  SmallVector<int64_t> plannedRows;
+  /// A task's size for each of those and each number of threads.
+  SmallVector<int64_t> rows;
+  SmallVector<int64_t> panels;
+
   /// Whether neighbouring tasks share their panels rather than their rows.
   bool panelsVarySlowest = false;
-  /// Whether a task runs through its panels for each tile of pixels, rather
-  /// than through its pixels for each panel.
+  /// Whether a task runs through its panels for each strip of pixels, rather
+  /// than through its pixels for each strip of panels.
   bool finishesPixelsFirst = false;
-  /// How much of the next panel a tile asks for in each step, so that the tiles
-  /// of this panel fetch it between them. May be 0.
-  int64_t prefetchedElements = 0;
+  /// Whether tiles ask for the next strip's weights ahead of time.
+  bool prefetches = false;
 };
 
 } // namespace mlir::q

@@ -2,14 +2,20 @@ qdialect_library(QDialectCodegenCPU
   BlockPanels.cpp
   Blocking.cpp
   Dot.cpp
+  Lanes.cpp
+  LowerLookups.cpp
+  PackBytes.cpp
   PackWeights.cpp
   Panels.cpp
   ScheduleAttention.cpp
   ScheduleBlocks.cpp
   ScheduleContractions.cpp
+  SchedulePacking.cpp
   ScheduleRows.cpp
   ScheduleUpdates.cpp
   ScheduleVectors.cpp
+  ShortSums.cpp
+  TaskInput.cpp
   TiedTables.cpp
   Tile.cpp
   USES QDialectCodegenCommon QDialectTarget)

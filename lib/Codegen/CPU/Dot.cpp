@@ -2,11 +2,8 @@
 
 #include "Dot.h"
 
-#include "QDialect/Support/Values.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/TypeUtilities.h"
+#include "Dialects.h"
+#include "QDialect/Codegen/Common/ElementReader.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -15,20 +12,27 @@ Dot Dot::forFloats(Builder b, const VectorIsa &isa) {
   return {b.getF32Type(), b.getF32Type(), 1, isa.getLanes(), ""};
 }
 
-/// Bytes of either sign fit a signed word, and two of their products an i32.
-static Dot forWords(Builder b, const VectorIsa &isa) {
+Dot Dot::forWords(Builder b, const VectorIsa &isa) {
   return {b.getI16Type(), b.getI32Type(), 2, isa.getLanes(), isa.wordDot};
 }
 
-Dot Dot::forBytes(Builder b, const VectorIsa &isa, bool pairsFit) {
-  Dot dot{b.getI8Type(), b.getI32Type(), 4, isa.getLanes(), isa.byteDot};
+Dot Dot::forPairs(Builder b, const VectorIsa &isa) {
+  return {b.getI8Type(),  b.getI32Type(), 4,
+          isa.getLanes(), isa.pairDot,    isa.wordDot};
+}
+
+static Dot forQuads(Builder b, const VectorIsa &isa, StringRef intrinsic,
+                    Type factorType) {
+  return {b.getI8Type(), b.getI32Type(), 4, isa.getLanes(), intrinsic, "",
+          factorType};
+}
+
+Dot Dot::forBytes(Builder b, const VectorIsa &isa, bool areSmall) {
   if (!isa.byteDot.empty())
-    return dot;
-  if (!pairsFit || isa.pairDot.empty())
-    return forWords(b, isa);
-  dot.intrinsic = isa.pairDot;
-  dot.wideningIntrinsic = isa.wordDot;
-  return dot;
+    return forQuads(b, isa, isa.byteDot, b.getI32Type());
+  if (areSmall && !isa.signedByteDot.empty())
+    return forQuads(b, isa, isa.signedByteDot, b.getI8Type());
+  return areSmall && !isa.pairDot.empty() ? forPairs(b, isa) : forWords(b, isa);
 }
 
 std::optional<Dot> Dot::select(const Contraction &contraction,
@@ -37,26 +41,36 @@ std::optional<Dot> Dot::select(const Contraction &contraction,
   Builder b(type.getContext());
   if (type.isF32())
     return forFloats(b, isa);
+  if (type.isBF16() && !isa.halfDot.empty())
+    return Dot{b.getI16Type(),
+               b.getF32Type(),
+               2,
+               isa.getLanes(),
+               isa.halfDot,
+               "",
+               type};
   if (!type.isInteger(8))
     return std::nullopt;
-  if (!contraction.inputIsUnsigned || contraction.weightsAreUnsigned)
+  if (contraction.inputZeroPoint || contraction.weightsAreUnsigned)
     return forWords(b, isa);
-  // A depthwise lane has one product, so would gain nothing from pairs.
-  return forBytes(b, isa,
-                  contraction.weightsAreSmall && !contraction.isDepthwise());
+  if (!contraction.inputIsUnsigned)
+    return isa.signedByteDot.empty()
+               ? forWords(b, isa)
+               : forQuads(b, isa, isa.signedByteDot, b.getI8Type());
+  if (isa.sumsBytesInWords() && contraction.weightsAreSmall)
+    return forPairs(b, isa);
+  return forBytes(b, isa, /*areSmall=*/false);
 }
 
 Value Dot::asLanes(ImplicitLocOpBuilder &b, Value vector) const {
-  if (elementTypeOf(vector) == sumType)
-    return vector;
-  return b.create<vector::BitCastOp>(
-      VectorType::get(shapeOf(vector).front() / depth, sumType), vector);
+  return reinterpret(b, vector, sumType);
 }
 
-static Value callIntrinsic(ImplicitLocOpBuilder &b, StringRef name, Type type,
-                           ValueRange operands) {
-  return b.create<LLVM::CallIntrinsicOp>(type, b.getStringAttr(name), operands)
-      .getResult(0);
+Value Dot::loadRepeated(ImplicitLocOpBuilder &b, Value buffer,
+                        Size offset) const {
+  Value elements = loadLanes(b, buffer, offset, depth);
+  return b.create<vector::BroadcastOp>(
+      getSumsType(), depth == 1 ? elements : asLanes(b, elements));
 }
 
 Value Dot::makePartial(ImplicitLocOpBuilder &b, Value sums) const {
@@ -79,13 +93,11 @@ Value Dot::addPartial(ImplicitLocOpBuilder &b, Value partial, Value inputs,
                       Value weights) const {
   if (depth == 1)
     return b.create<vector::FMAOp>(inputs, weights, partial);
-  if (depth == 4 && !sumsPairs())
+  inputs = reinterpret(b, inputs, factorType ? factorType : elementType);
+  weights = reinterpret(b, weights, factorType ? factorType : elementType);
+  if (factorType)
     return callIntrinsic(b, intrinsic, getSumsType(),
                          {partial, inputs, weights});
-
-  auto elements = VectorType::get(depth * lanes, elementType);
-  inputs = b.create<vector::BitCastOp>(elements, inputs);
-  weights = b.create<vector::BitCastOp>(elements, weights);
   if (!intrinsic.empty())
     return b.createOrFold<arith::AddIOp>(
         partial,
@@ -97,15 +109,4 @@ Value Dot::addPartial(ImplicitLocOpBuilder &b, Value partial, Value inputs,
       b.create<arith::MulIOp>(inputs, weights).getResult());
   return b.create<arith::AddIOp>(
       partial, b.create<arith::AddIOp>(halves.getRes1(), halves.getRes2()));
-}
-
-Value q::extend(ImplicitLocOpBuilder &b, Value value, Type element,
-                bool isUnsigned) {
-  if (getElementTypeOrSelf(value) == element)
-    return value;
-  auto vector = dyn_cast<VectorType>(value.getType());
-  Type type = vector ? vector.clone(element) : element;
-  if (isUnsigned)
-    return b.create<arith::ExtUIOp>(type, value);
-  return b.create<arith::ExtSIOp>(type, value);
 }

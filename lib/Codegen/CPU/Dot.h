@@ -3,7 +3,9 @@
 #ifndef QDIALECT_LIB_CODEGEN_CPU_DOT_H
 #define QDIALECT_LIB_CODEGEN_CPU_DOT_H
 
+#include "Lanes.h"
 #include "QDialect/Codegen/Common/Contraction.h"
+#include "QDialect/Support/Size.h"
 #include "QDialect/Target/Cpu.h"
 
 namespace mlir::q {
@@ -15,14 +17,20 @@ struct Dot {
   static std::optional<Dot> select(const Contraction &contraction,
                                    const VectorIsa &isa);
   static Dot forFloats(Builder b, const VectorIsa &isa);
-  /// For u8 x s8. `pairsFit` says that any two products fit an i16.
-  static Dot forBytes(Builder b, const VectorIsa &isa, bool pairsFit);
+  /// For u8 x s8. `areSmall` says that the former have at most 4 bits.
+  static Dot forBytes(Builder b, const VectorIsa &isa, bool areSmall);
+  /// For u8 x s8, where the caller sees to it that no sum of pairs saturates.
+  static Dot forPairs(Builder b, const VectorIsa &isa);
+  /// Bytes of either sign fit a signed word, and two of their products an i32.
+  static Dot forWords(Builder b, const VectorIsa &isa);
 
   VectorType getSumsType() const { return VectorType::get(lanes, sumType); }
   /// Reads any vector as lanes of `sumType`.
   Value asLanes(ImplicitLocOpBuilder &b, Value vector) const;
-  /// All three operands have the type of the sums. Bytes in `inputs` are
-  /// unsigned.
+  /// Each lane has the `depth` elements from `offset` on.
+  Value loadRepeated(ImplicitLocOpBuilder &b, Value buffer, Size offset) const;
+  /// All three operands have the type of the sums. Where the instruction mixes
+  /// signs, `inputs` are the unsigned bytes.
   Value accumulate(ImplicitLocOpBuilder &b, Value sums, Value inputs,
                    Value weights) const {
     return widen(b, sums, addPartial(b, makePartial(b, sums), inputs, weights));
@@ -44,11 +52,9 @@ struct Dot {
   StringRef intrinsic;
   /// Adds up the two halves of each lane, if `intrinsic` leaves them apart.
   StringRef wideningIntrinsic = {};
+  /// If `intrinsic` adds to the sums itself, the elements of its factors.
+  Type factorType = {};
 };
-
-/// Widens a scalar or a vector of integers, if it is narrower than `element`.
-Value extend(ImplicitLocOpBuilder &b, Value value, Type element,
-             bool isUnsigned);
 
 } // namespace mlir::q
 

@@ -6,6 +6,7 @@
 #include "Panels.h"
 #include "QDialect/Codegen/Common/WeightLayout.h"
 #include "QDialect/Support/Marks.h"
+#include "ShortSums.h"
 #include "TiedTables.h"
 
 namespace mlir::q {
@@ -16,26 +17,32 @@ namespace mlir::q {
 using namespace mlir;
 using namespace mlir::q;
 
-/// Records that all of a kernel's weights have 7 bits, as a quantizer's reduced
-/// range gives them.
-static void markSmallWeights(func::FuncOp kernel,
-                             ArrayRef<func::CallOp> calls) {
-  std::optional<Contraction> contraction = Contraction::find(kernel);
+/// Records what holds for the weights of all of a kernel's calls.
+static void describeWeights(func::FuncOp kernel, ArrayRef<func::CallOp> calls,
+                            const VectorIsa &isa) {
+  std::optional<Contraction> contraction = Contraction::findCentered(kernel);
   if (!contraction || !contraction->factorType.isInteger(8) ||
-      contraction->weightsAreUnsigned)
+      contraction->weightsAreUnsigned || !isa.sumsBytesInWords())
     return;
-  auto isSmall = [](ElementsAttr constant) {
-    return llvm::all_of(Tensor::fromAttr(constant).getBytes(), [](char weight) {
+  auto constants = llvm::map_to_vector(
+      findConstants(contraction->weights, calls), &Tensor::fromAttr);
+  if (constants.empty())
+    return;
+  Builder b(kernel);
+  NamedAttrList attrs(
+      contraction->op->getAttrOfType<DictionaryAttr>(kContractionAttr));
+  // A quantizer's reduced range gives weights of 7 bits.
+  auto isSmall = [](const Tensor &weights) {
+    return llvm::all_of(weights.getBytes(), [](char weight) {
       return std::abs(static_cast<int8_t>(weight)) <= 64;
     });
   };
-  SmallVector<ElementsAttr> constants =
-      findConstants(contraction->weights, calls);
-  if (constants.empty() || !llvm::all_of(constants, isSmall))
-    return;
-  NamedAttrList attrs(
-      contraction->op->getAttrOfType<DictionaryAttr>(kContractionAttr));
-  attrs.set("small_weights", UnitAttr::get(kernel.getContext()));
+  if (llvm::all_of(constants, isSmall))
+    attrs.set("small_weights", b.getUnitAttr());
+  if (contraction->inputZeroPoint) {
+    attrs.set("weight_energy", b.getDenseI64ArrayAttr(ShortSums::getEnergy(
+                                   *contraction, constants)));
+  }
   contraction->op->setAttr(kContractionAttr,
                            attrs.getDictionary(kernel.getContext()));
 }
@@ -50,7 +57,7 @@ struct PackWeights : q::impl::PackWeightsPassBase<PackWeights> {
       return signalPassFailure();
     TiedTables tables(getOperation());
     for (auto &[kernel, calls] : findCalls(getOperation())) {
-      markSmallWeights(kernel, calls);
+      describeWeights(kernel, calls, *cpu->isa);
       if (auto panels = BlockPanels::find(kernel, *cpu->isa))
         tables.pack(*panels, calls);
     }
@@ -61,7 +68,9 @@ struct PackWeights : q::impl::PackWeightsPassBase<PackWeights> {
           if (!panels)
             return std::nullopt;
           return WeightLayout{panels->getPackedType(contraction),
-                              panels->getPackingMap(contraction)};
+                              panels->getPackingMap(contraction),
+                              /*inverse=*/{},
+                              panels->getWeightBias(contraction)};
         });
   }
 };

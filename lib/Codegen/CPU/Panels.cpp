@@ -3,12 +3,15 @@
 #include "Panels.h"
 
 #include "QDialect/Support/Values.h"
+#include "ShortSums.h"
 
 using namespace mlir;
 using namespace mlir::q;
 
 /// Each row needs a general register for its address.
 static constexpr int64_t kMaxRows = 8;
+/// With short sums it needs another for its marks.
+static constexpr int64_t kMaxMarkedRows = 5;
 /// For a broadcast input, and for a product that is not yet added.
 static constexpr int64_t kSpareRegisters = 2;
 
@@ -17,6 +20,9 @@ double Panels::getStepCycles(int64_t rows) const {
   // Loads are not quite free, even where the dots are the limit.
   auto dots = static_cast<double>(rows * vectors);
   auto loads = static_cast<double>(rows + vectors);
+  // Short sums also widen, and branch on their marks.
+  if (hasShortSums)
+    return std::max(dots * 0.7, loads / 2) + loads / 10 + 0.5;
   return std::max({dots / 2, loads / 2, 4.0}) + loads / 10;
 }
 
@@ -39,19 +45,33 @@ std::optional<Panels> Panels::choose(const Contraction &contraction,
   bool isDepthwise = contraction.isDepthwise();
   int64_t groups = isDepthwise ? 1 : contraction.groups;
   int64_t filters = contraction.filters / groups;
-  bool joinsRun = contraction.isConvolution() && !isDepthwise &&
-                  contraction.dilations.back() == 1;
+  bool isInteger = dot->sumType.isInteger();
+  bool joinsRun = contraction.isConvolution() &&
+                  (isDepthwise ? isInteger : contraction.dilations.back() == 1);
+
+  // An integer step may read on and multiply by 0, but a float may be infinite.
+  int64_t granule = isInteger || isDepthwise ? 1 : dot->depth;
+  bool hasShortSums = ShortSums::suits(contraction, isa);
+  if (hasShortSums) {
+    dot = Dot::forPairs(Builder(contraction.op), isa);
+    granule = ShortSums::kChannels;
+  }
+  int64_t channels =
+      llvm::divideCeilSigned(contraction.channels, granule) * granule;
 
   auto withVectors = [&](int64_t vectors) {
-    return Panels{
-        *dot,
-        vectors,
-        std::min((isa.registers - kSpareRegisters) / vectors - 1, kMaxRows),
-        groups,
-        filters,
-        llvm::divideCeilSigned(filters, vectors * dot->lanes),
-        contraction.window.drop_back(joinsRun ? 1 : 0),
-        contraction.channels * (joinsRun ? contraction.window.back() : 1)};
+    int64_t rows = ((isa.registers - kSpareRegisters) / vectors - 1) /
+                   (hasShortSums ? 2 : 1);
+    return Panels{*dot,
+                  hasShortSums,
+                  vectors,
+                  std::min(rows, hasShortSums ? kMaxMarkedRows : kMaxRows),
+                  groups,
+                  filters,
+                  llvm::divideCeilSigned(filters, vectors * dot->lanes),
+                  channels,
+                  contraction.window.drop_back(joinsRun ? 1 : 0),
+                  channels * (joinsRun ? contraction.window.back() : 1)};
   };
   return std::ranges::min(
       llvm::map_to_vector<4>(ArrayRef<int64_t>{4, 2, 3, 1}, withVectors), {},
@@ -83,7 +103,7 @@ AffineMap Panels::getPackingMap(const Contraction &contraction) const {
   for (auto [size, position] : llvm::zip(tapShape, axes.drop_front()))
     tap = tap * size + position;
   if (tapShape.size() < contraction.window.size())
-    inRun = axes.drop_back().back() * contraction.channels + inRun;
+    inRun = axes.drop_back().back() * channels + inRun;
   AffineExpr firstPanel = getAffineConstantExpr(0, context);
   if (groups > 1) {
     firstPanel = filter.floorDiv(filtersPerGroup) * panelsPerGroup;
@@ -95,4 +115,8 @@ AffineMap Panels::getPackingMap(const Contraction &contraction) const {
                 inRun.floorDiv(dot.depth), filter % getWidth(),
                 inRun % dot.depth});
   return AffineMap::get(axes.size(), 0, index, context);
+}
+
+int64_t Panels::getWeightBias(const Contraction &contraction) const {
+  return hasShortSums && contraction.inputZeroPoint ? ShortSums::kBias : 0;
 }

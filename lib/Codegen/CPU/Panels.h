@@ -16,6 +16,11 @@ struct Panels {
 
   /// The filters in one panel.
   int64_t getWidth() const { return vectors * dot.lanes; }
+  /// The panels whose tiles are finished together, and their filters.
+  int64_t getStripPanels() const {
+    return std::min(std::max<int64_t>(4 / vectors, 1), panelsPerGroup);
+  }
+  int64_t getStripWidth() const { return getStripPanels() * getWidth(); }
   int64_t getTaps() const { return ShapedType::getNumElements(tapShape); }
   int64_t getSteps() const { return llvm::divideCeilSigned(run, dot.depth); }
   /// The elements in one panel.
@@ -28,8 +33,11 @@ struct Panels {
   RankedTensorType getPackedType(const Contraction &contraction) const;
   /// From an index into the weights to the index into their packed form.
   AffineMap getPackingMap(const Contraction &contraction) const;
+  int64_t getWeightBias(const Contraction &contraction) const;
 
   Dot dot;
+  /// Whether tiles use `ShortSums`.
+  bool hasShortSums;
   /// The registers that span a panel, and the pixels for which a tile then has
   /// registers left.
   int64_t vectors;
@@ -41,8 +49,10 @@ struct Panels {
   int64_t filtersPerGroup;
   int64_t panelsPerGroup;
 
-  /// A tap is a position in the window from which `run` input elements are
-  /// contiguous. Where the window's last axis has no gaps, it joins the run.
+  /// Those of a group, filled up to what a tile reads at once.
+  int64_t channels;
+  /// A tap is a position in the window from which a tile reads `run` elements
+  /// in order. Where it can, the window's last axis joins the run.
   ArrayRef<int64_t> tapShape;
   int64_t run;
 };

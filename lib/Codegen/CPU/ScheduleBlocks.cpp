@@ -200,13 +200,9 @@ BlockSchedule::addWords(const Block &block, Size first, int64_t count,
           });
       Value *sum = updated.begin();
       for (Size row : block.tileRows) {
-        Value inputs = loadLanes(b, block.rows.inputs,
-                                 block.rows.start + row * panels.depth +
-                                     word * perWord + k,
-                                 dot.depth);
-        inputs = b.create<vector::BroadcastOp>(
-            dot.getSumsType(),
-            dot.depth == 1 ? inputs : dot.asLanes(b, inputs));
+        Value inputs = dot.loadRepeated(b, block.rows.inputs,
+                                        block.rows.start + row * panels.depth +
+                                            word * perWord + k);
         // The codes are the operand without a sign.
         for (Value unpacked : weights) {
           *sum = dot.addPartial(b, *sum, unpacked, inputs);

@@ -2,13 +2,14 @@
 
 #include "QDialect/Codegen/CPU/Passes.h"
 
-#include "Blocking.h"
 #include "Dialects.h"
 #include "QDialect/Codegen/Common/ElementReader.h"
 #include "QDialect/Codegen/Common/Loops.h"
 #include "QDialect/Codegen/Common/WeightLayout.h"
 #include "QDialect/Support/Marks.h"
 #include "QDialect/Support/Values.h"
+#include "ShortSums.h"
+#include "TaskInput.h"
 #include "Tile.h"
 
 namespace mlir::q {
@@ -19,30 +20,14 @@ namespace mlir::q {
 using namespace mlir;
 using namespace mlir::q;
 
+/// About how many pixels share the start of a kernel's tail.
+static constexpr int64_t kStripRows = 24;
+/// A depthwise run of no more steps is too short for a loop.
+static constexpr int64_t kUnrolledSteps = 3;
+
 namespace {
-/// Where a task finds its input. Offsets count elements of `buffer`.
-struct InputView {
-  Value buffer;
-  Size start;
-  /// For each pixel axis, from one result position to the next.
-  SmallVector<Size> pixelSteps;
-  /// For each pixel axis, from one position in the window to the next.
-  SmallVector<Size> tapSteps;
-};
-
-/// The part of the result that one task computes.
-struct Task {
-  Size image;
-  Size firstRow;
-  Size rows;
-  Size group;
-  /// Within the group.
-  Size firstPanel;
-  Size endPanel;
-};
-
-/// The result is `[image, pixel axes..., filter]`. If no window relates pixels,
-/// they form one axis, and there are several images only if the weights differ.
+/// A task runs through strips of some pixels by some panels. It sums a strip's
+/// tiles into a buffer on the stack, and then finishes them together.
 class TileSchedule {
 public:
   TileSchedule(Kernel &kernel, const Contraction &contraction,
@@ -50,42 +35,51 @@ public:
   void emit();
 
 private:
-  void emitTask(const Task &task);
-  InputView viewInput(const Task &task);
-  InputView copyInput(const Task &task);
-  void copyPixel(const Task &task, ArrayRef<Size> position, Value copy,
-                 Size offset);
-  SmallVector<Value> sumTile(const InputView &input, ArrayRef<Size> rowOffsets,
-                             Size weightOffset,
-                             std::optional<Size> prefetchOffset);
-  SmallVector<Value> addStep(const InputView &input, ArrayRef<Size> rowOffsets,
-                             Size inputOffset, Size weightOffset,
-                             ValueRange sums);
-  void emitTile(const Task &task, const InputView &input, Size panel,
-                Size firstPixel, Value spill);
+  /// Where a tile reads.
+  struct Tile {
+    SmallVector<Size> rowOffsets;
+    Size weightOffset;
+    Size prefetchOffset;
+  };
 
-  /// Each lane of a depthwise tile reads its own channel, padded to a whole
-  /// lane.
-  Type getCopiedType() const {
-    return contraction.isDepthwise() ? panels.dot.sumType
-                                     : panels.dot.elementType;
+  void emitTask(const Task &task);
+  void locatePixels(const Task &task);
+  void emitStrip(const Task &task, Size firstPanel, Size firstPixel);
+  void emitTile(Tile tile, Size firstPixel, Size firstRow, Size rows,
+                Size column);
+  SmallVector<Value> sumTile(const Tile &tile);
+  SmallVector<Value> addRun(const Tile &tile, Size firstStep, Size inputOffset,
+                            ValueRange sums);
+  SmallVector<Value> addStep(ArrayRef<Size> offsets, ArrayRef<Value> filters,
+                             ValueRange sums);
+  SmallVector<Value> loadFilters(const Tile &tile, Size step);
+  void prefetch(const Tile &tile, Size step);
+  int64_t getStripRows() const {
+    return kStripRows / blocking.tileRows * blocking.tileRows;
   }
-  int64_t getCopiedChannels() const {
-    return contraction.isDepthwise() ? panels.getWidth() : contraction.channels;
+  Size countPixels(const Task &task) const {
+    return task.rows * product(ArrayRef(grid.shape).drop_front());
   }
 
   Kernel &kernel;
   ImplicitLocOpBuilder &b;
   const Contraction &contraction;
   const Panels &panels;
+  const VectorIsa &isa;
   Value weights;
+  PixelGrid grid;
+  TaskInput taskInput;
+  Blocking blocking;
 
-  Size images;
-  SmallVector<Size> pixelShape;
-  SmallVector<PixelAxis> axes;
-  /// Whether tasks pad, widen or select their input first.
-  bool copiesInput;
-  Blocking blocking = {};
+  // Within a task.
+  InputView input;
+  std::optional<ShortSums> shortSums;
+  /// Where each pixel starts in the input.
+  Value pixelOffsets;
+  Value stripSums;
+  /// How much of the next strip's weights a tile asks for in each step, so that
+  /// this strip's tiles fetch them between them.
+  Size prefetchedElements;
 };
 } // namespace
 
@@ -93,151 +87,26 @@ TileSchedule::TileSchedule(Kernel &kernel, const Contraction &contraction,
                            const Panels &panels, const VectorIsa &isa,
                            Value packedWeights)
     : kernel(kernel), b(kernel.builder()), contraction(contraction),
-      panels(panels), weights(kernel.flatten(packedWeights)) {
-  SmallVector<Size> shape = kernel.getShape(kernel.getDestination());
-  ArrayRef<Size> leading = ArrayRef(shape).drop_back();
-  if (contraction.isPointwise()) {
-    images = product(leading.take_front(contraction.batchRank));
-    leading = leading.drop_front(contraction.batchRank);
-    pixelShape = {product(leading)};
-    // An unknown batch is most often 1, unless little else is known.
-    int64_t guess = 1;
-    for (Size size : leading.drop_front())
-      guess *= size.getOr(kGuessedSize);
-    guess *= leading.front().getOr(guess < kGuessedSize / 4 ? kGuessedSize : 1);
-    axes = {{guess}};
-  } else {
-    images = leading.front();
-    pixelShape = llvm::to_vector(leading.drop_front());
-    for (auto [size, window, stride, dilation] :
-         llvm::zip_equal(pixelShape, contraction.window, contraction.strides,
-                         contraction.dilations))
-      axes.push_back({size.getOr(kGuessedSize), window, stride, dilation});
-  }
-
-  // A tile reads whole steps, which must not run past the end of an argument.
-  copiesInput = !getArgumentBuffer(contraction.input) ||
-                contraction.groups > 1 ||
-                elementTypeOf(contraction.input) != getCopiedType() ||
-                panels.run % panels.dot.depth != 0;
-  int64_t bytes =
-      getCopiedChannels() * getCopiedType().getIntOrFloatBitWidth() / 8;
-  blocking =
-      Blocking::choose(contraction, panels, isa, axes, copiesInput ? bytes : 0);
-}
+      panels(panels), isa(isa), weights(kernel.flatten(packedWeights)),
+      grid(PixelGrid::get(kernel, contraction)),
+      taskInput(kernel, contraction, panels, grid),
+      blocking(Blocking::choose(contraction, panels, isa, grid.axes,
+                                !grid.shape.front().getConstant(),
+                                taskInput.getCopiedBytes())) {}
 
 //===----------------------------------------------------------------------===//
-// The input
+// A tile
 //===----------------------------------------------------------------------===//
 
-/// Views a row-major block of input pixels. `isSampled` says that it holds only
-/// the positions that `PixelAxis::getCopyStep` selects.
-static InputView viewBlock(Value buffer, ArrayRef<Size> shape, int64_t channels,
-                           ArrayRef<PixelAxis> axes, bool isSampled) {
-  InputView view{buffer, 0, {}, {}};
-  for (auto [i, axis] : llvm::enumerate(axes)) {
-    Size pitch = product(shape.drop_front(i + 1)) * channels;
-    view.pixelSteps.push_back(
-        pitch * (axis.stride / (isSampled ? axis.getCopyStep() : 1)));
-    view.tapSteps.push_back(pitch * axis.dilation);
-  }
-  return view;
-}
-
-InputView TileSchedule::viewInput(const Task &task) {
-  Value buffer = getArgumentBuffer(contraction.input);
-  SmallVector<Size> shape = pixelShape;
-  if (!contraction.isPointwise())
-    shape = llvm::to_vector(
-        ArrayRef(kernel.getShape(buffer)).drop_front().drop_back());
-  InputView view =
-      viewBlock(kernel.flatten(buffer), shape, contraction.channels, axes,
-                /*isSampled=*/false);
-  view.start = task.image * product(shape) * contraction.channels +
-               task.firstRow * view.pixelSteps.front();
-  return view;
-}
-
-void TileSchedule::copyPixel(const Task &task, ArrayRef<Size> position,
-                             Value copy, Size offset) {
-  Size firstChannel = task.group * contraction.channels;
-  auto copyLanes = [&](Size channel, int64_t lanes) {
-    channel = firstChannel + channel;
-    Point point;
-    if (contraction.isPointwise()) {
-      Size pixel =
-          task.image * pixelShape.front() + task.firstRow + position.front();
-      point = getPointInRow(kernel, contraction.input, pixel, channel, lanes);
-    } else {
-      SmallVector<Size> index = {task.image};
-      for (auto [i, axis] : llvm::zip_equal(position, axes))
-        index.push_back(i * axis.getCopyStep());
-      index[1] = index[1] + task.firstRow * axes.front().stride;
-      index.push_back(channel);
-      point = Point::along(index, index.size() - 1, lanes);
-    }
-    Value elements =
-        ElementReader(kernel, point).readAllLanes(contraction.input);
-    return extend(b, elements, getCopiedType(), contraction.inputIsUnsigned);
-  };
-
-  if (!contraction.isDepthwise()) {
-    int64_t lanes = 2 * panels.dot.lanes * panels.dot.depth;
-    emitStrips(b, 0, contraction.channels, contraction.channels, lanes,
-               [&](Size channel, int64_t count) {
-                 storeLanes(b, copy, offset + channel,
-                            copyLanes(channel, count));
-               });
-    return;
-  }
-  withColumns(b, task.firstPanel, panels.getWidth(), panels.filtersPerGroup,
-              [&](Size channel, int64_t count) {
-                storeLanes(b, copy, offset, copyLanes(channel, count));
-              });
-}
-
-InputView TileSchedule::copyInput(const Task &task) {
-  SmallVector<Size> shape;
-  for (auto [axis, size] : llvm::zip_equal(axes, pixelShape))
-    shape.push_back(axis.getCopiedSize(size));
-  shape.front() = axes.front().getCopiedSize(blocking.rows);
-  // The last step of a run may read on, and multiplies what it finds by zero.
-  Size capacity = product(shape) * getCopiedChannels() + panels.dot.depth;
-  Value copy =
-      b.create<memref::AllocOp>(capacity.getFoldResult(b), getCopiedType());
-
-  shape.front() = axes.front().getCopiedSize(task.rows);
-  emitLoopNest(b, shape, [&](ArrayRef<Size> position) {
-    copyPixel(task, position, copy,
-              linearize(position, shape) * getCopiedChannels());
-  });
-  return viewBlock(copy, shape, getCopiedChannels(), axes, /*isSampled=*/true);
-}
-
-//===----------------------------------------------------------------------===//
-// The tile
-//===----------------------------------------------------------------------===//
-
-SmallVector<Value> TileSchedule::addStep(const InputView &input,
-                                         ArrayRef<Size> rowOffsets,
-                                         Size inputOffset, Size weightOffset,
+SmallVector<Value> TileSchedule::addStep(ArrayRef<Size> offsets,
+                                         ArrayRef<Value> filters,
                                          ValueRange sums) {
   const Dot &dot = panels.dot;
-  int64_t elements = dot.lanes * dot.depth;
-  auto filters = llvm::map_to_vector(llvm::seq(panels.vectors), [&](int64_t i) {
-    return dot.asLanes(
-        b, loadLanes(b, weights, weightOffset + i * elements, elements));
-  });
-
   SmallVector<Value> updated;
-  for (Size rowOffset : rowOffsets) {
-    Size offset = rowOffset + inputOffset;
+  for (Size offset : offsets) {
     Value inputs;
-    if (!contraction.isDepthwise()) {
-      inputs = loadLanes(b, input.buffer, offset, dot.depth);
-      inputs = b.create<vector::BroadcastOp>(
-          dot.getSumsType(), dot.depth == 1 ? inputs : dot.asLanes(b, inputs));
-    }
+    if (!contraction.isDepthwise())
+      inputs = dot.loadRepeated(b, input.buffer, offset);
     for (int64_t i : llvm::seq(panels.vectors)) {
       if (contraction.isDepthwise())
         inputs = loadLanes(b, input.buffer, offset + i * dot.lanes, dot.lanes);
@@ -248,11 +117,61 @@ SmallVector<Value> TileSchedule::addStep(const InputView &input,
   return updated;
 }
 
-SmallVector<Value> TileSchedule::sumTile(const InputView &input,
-                                         ArrayRef<Size> rowOffsets,
-                                         Size weightOffset,
-                                         std::optional<Size> prefetchOffset) {
-  int64_t stepElements = panels.getWidth() * panels.dot.depth;
+SmallVector<Value> TileSchedule::loadFilters(const Tile &tile, Size step) {
+  const Dot &dot = panels.dot;
+  int64_t elements = dot.lanes * dot.depth;
+  Size start = tile.weightOffset + step * (panels.vectors * elements);
+  return llvm::map_to_vector(llvm::seq(panels.vectors), [&](int64_t i) {
+    return dot.asLanes(b,
+                       loadLanes(b, weights, start + i * elements, elements));
+  });
+}
+
+void TileSchedule::prefetch(const Tile &tile, Size step) {
+  if (blocking.prefetches)
+    b.create<memref::PrefetchOp>(
+        weights,
+        (tile.prefetchOffset + step * prefetchedElements).materialize(b),
+        /*isWrite=*/false, /*localityHint=*/2, /*isDataCache=*/true);
+}
+
+SmallVector<Value> TileSchedule::addRun(const Tile &tile, Size firstStep,
+                                        Size inputOffset, ValueRange sums) {
+  auto getOffsets = [&](Size distance) {
+    return llvm::map_to_vector(tile.rowOffsets, [&](Size row) {
+      return row + inputOffset + distance;
+    });
+  };
+  if (shortSums) {
+    auto getGroup = [&](Size group) {
+      Size first = firstStep + group * ShortSums::kSteps;
+      return ShortSums::Group{
+          getOffsets(group * (ShortSums::kChannels / ShortSums::kUnit)),
+          [&, first](Size step) {
+            if (step.getOr(1) % ShortSums::kSteps == 0)
+              prefetch(tile, first + step);
+            return loadFilters(tile, first + step);
+          }};
+    };
+    return shortSums->addRun(panels.run / ShortSums::kChannels, getGroup, sums);
+  }
+
+  Size pitch =
+      contraction.isDepthwise() ? input.tapSteps.back() : panels.dot.depth;
+  auto addOne = [&](Size step, ValueRange current) {
+    prefetch(tile, firstStep + step);
+    return addStep(getOffsets(step * pitch),
+                   loadFilters(tile, firstStep + step), current);
+  };
+  if (!contraction.isDepthwise() || panels.getSteps() > kUnrolledSteps)
+    return emitFold(b, panels.getSteps(), sums, addOne);
+  SmallVector<Value> current(sums);
+  for (int64_t step : llvm::seq(panels.getSteps()))
+    current = addOne(step, current);
+  return current;
+}
+
+SmallVector<Value> TileSchedule::sumTile(const Tile &tile) {
   // A pointwise contraction has one tap, and no pixel axis for each of its own.
   ArrayRef<int64_t> tapShape =
       contraction.isPointwise() ? ArrayRef<int64_t>() : panels.tapShape;
@@ -260,22 +179,8 @@ SmallVector<Value> TileSchedule::sumTile(const InputView &input,
   // One loop for each axis of the taps, and within them one over a run.
   auto nest = [&](auto &self, size_t axis, Size tap, Size inputOffset,
                   ValueRange sums) -> SmallVector<Value> {
-    if (axis == tapShape.size()) {
-      Size firstStep = tap * panels.getSteps();
-      return emitFold(
-          b, panels.getSteps(), sums, [&](Size step, ValueRange current) {
-            if (prefetchOffset)
-              b.create<memref::PrefetchOp>(
-                  weights,
-                  (*prefetchOffset +
-                   (firstStep + step) * blocking.prefetchedElements)
-                      .materialize(b),
-                  /*isWrite=*/false, /*localityHint=*/2, /*isDataCache=*/true);
-            return addStep(
-                input, rowOffsets, inputOffset + step * panels.dot.depth,
-                weightOffset + (firstStep + step) * stepElements, current);
-          });
-    }
+    if (axis == tapShape.size())
+      return addRun(tile, tap * panels.getSteps(), inputOffset, sums);
     return emitFold(b, tapShape[axis], sums, [&](Size i, ValueRange current) {
       return self(self, axis + 1, tap * tapShape[axis] + i,
                   inputOffset + i * input.tapSteps[axis], current);
@@ -283,112 +188,147 @@ SmallVector<Value> TileSchedule::sumTile(const InputView &input,
   };
   Value zero =
       b.create<arith::ConstantOp>(b.getZeroAttr(panels.dot.getSumsType()));
-  return nest(nest, 0, 0, 0,
-              SmallVector<Value>(rowOffsets.size() * panels.vectors, zero));
+  return nest(
+      nest, 0, 0, 0,
+      SmallVector<Value>(tile.rowOffsets.size() * panels.vectors, zero));
 }
 
-void TileSchedule::emitTile(const Task &task, const InputView &input,
-                            Size panel, Size firstPixel, Value spill) {
-  SmallVector<Size> blockShape = pixelShape;
-  blockShape.front() = task.rows;
-  Size pixels = product(blockShape);
-  Size allPanels = panels.groups * panels.panelsPerGroup;
-  Size matrix = contraction.batchRank > 0 ? task.image : 0;
-  Size weightOffset =
-      (matrix * allPanels + task.group * panels.panelsPerGroup + panel) *
-      panels.getElements();
-
-  std::optional<Size> prefetchOffset;
-  if (blocking.prefetchedElements)
-    prefetchOffset = weightOffset + panels.getElements() +
-                     firstPixel / blocking.tileRows *
-                         (panels.getTaps() * panels.getSteps() *
-                          blocking.prefetchedElements);
-
-  auto sumRows = [&](int64_t rows) {
-    // Rows past the end repeat the last one, so one tile serves every size.
-    auto offsets = llvm::map_to_vector(llvm::seq(rows), [&](int64_t row) {
-      Size pixel = row == 0 ? firstPixel : min(firstPixel + row, pixels - 1);
-      Size offset = input.start;
-      for (auto [index, step] :
-           llvm::zip_equal(delinearize(pixel, blockShape), input.pixelSteps))
-        offset = offset + index * step;
-      return makeOpaque(b, offset);
+/// `firstRow` and `column` are within a strip of `rows` from `firstPixel` on.
+void TileSchedule::emitTile(Tile tile, Size firstPixel, Size firstRow,
+                            Size rows, Size column) {
+  auto sumRows = [&](int64_t count) {
+    tile.rowOffsets = llvm::map_to_vector(llvm::seq(count), [&](int64_t row) {
+      Size offset(b,
+                  loadLanes(b, pixelOffsets, firstPixel + firstRow + row, 1));
+      return contraction.isDepthwise() ? offset + column : offset;
     });
-    for (auto [i, sums] :
-         llvm::enumerate(sumTile(input, offsets, weightOffset, prefetchOffset)))
-      storeLanes(b, spill, static_cast<int64_t>(i) * panels.dot.lanes, sums);
+    SmallVector<Value> sums = sumTile(tile);
+    for (int64_t i : llvm::seq(count * panels.vectors))
+      storeLanes(b, stripSums,
+                 (firstRow + i / panels.vectors) * panels.getStripWidth() +
+                     column + i % panels.vectors * panels.dot.lanes,
+                 sums[i]);
     return SmallVector<Value>();
   };
   // A batch of one through a fully connected layer should not pay for a tile.
   ArrayRef<int64_t> shape = shapeOf(kernel.getDestination()).drop_back();
   bool mayBeOneRow = contraction.isPointwise() &&
-                     !pixelShape.front().getConstant() &&
+                     !grid.shape.front().getConstant() &&
                      llvm::all_of(shape.drop_front(contraction.batchRank),
                                   [](int64_t size) { return size <= 1; });
   if (mayBeOneRow)
     emitIf(
-        b, emitLess(b, firstPixel + 1, pixels), {},
+        b, emitLess(b, firstRow + 1, rows), {},
         [&] { return sumRows(blocking.tileRows); }, [&] { return sumRows(1); });
   else
     sumRows(blocking.tileRows);
+}
 
-  Size pixel = (task.image * pixelShape.front() + task.firstRow) *
-                   product(ArrayRef(pixelShape).drop_front()) +
+//===----------------------------------------------------------------------===//
+// A task
+//===----------------------------------------------------------------------===//
+
+void TileSchedule::locatePixels(const Task &task) {
+  SmallVector<Size> shape = grid.shape;
+  shape.front() = blocking.maxRows;
+  pixelOffsets = b.create<memref::AllocOp>(
+      (product(shape) + blocking.tileRows).getFoldResult(b), b.getIndexType());
+  shape.front() = task.rows;
+  emitLoopNest(b, shape, [&](ArrayRef<Size> position) {
+    Size offset = input.start;
+    for (auto [index, step] : llvm::zip_equal(position, input.pixelSteps))
+      offset = offset + index * step;
+    storeLanes(b, pixelOffsets, linearize(position, shape),
+               offset.materialize(b));
+  });
+  // Rows past the end repeat the first, so one tile serves every size.
+  for (int64_t row : llvm::seq(blocking.tileRows - 1))
+    storeLanes(b, pixelOffsets, product(shape) + row,
+               input.start.materialize(b));
+}
+
+void TileSchedule::emitStrip(const Task &task, Size firstPanel,
+                             Size firstPixel) {
+  Size rows =
+      makeOpaque(b, min(countPixels(task) - firstPixel, getStripRows()));
+  Size matrix = contraction.batchRank > 0 ? task.image : 0;
+  Size base = (matrix * panels.groups + task.group) * panels.panelsPerGroup;
+  int64_t stripPanels = panels.getStripPanels();
+  Size count = panels.panelsPerGroup % stripPanels == 0
+                   ? stripPanels
+                   : min(panels.panelsPerGroup - firstPanel, stripPanels);
+  emitLoop(b, 0, count, 1, [&](Size panel) {
+    Tile tile{{}, (base + firstPanel + panel) * panels.getElements(), 0};
+    emitLoop(b, 0, rows, blocking.tileRows, [&](Size row) {
+      tile.prefetchOffset =
+          tile.weightOffset + stripPanels * panels.getElements() +
+          (firstPixel + row) / blocking.tileRows *
+              (panels.getTaps() * panels.getSteps()) * prefetchedElements;
+      emitTile(tile, firstPixel, row, rows, panel * panels.getWidth());
+    });
+  });
+
+  Size pixel = (task.image * grid.shape.front() + task.firstRow) *
+                   product(ArrayRef(grid.shape).drop_front()) +
                firstPixel;
-  Size rows = makeOpaque(b, min(pixels - firstPixel, blocking.tileRows));
-  withColumns(b, panel, panels.getWidth(), panels.filtersPerGroup,
-              [&](Size filter, int64_t lanes) {
+  withColumns(b, firstPanel / stripPanels, panels.getStripWidth(),
+              panels.filtersPerGroup, [&](Size filter, int64_t lanes) {
                 emitTileTail(kernel, contraction.op->getResult(0),
-                             {spill, panels.getWidth(), pixel, rows,
+                             {stripSums, panels.getStripWidth(), pixel, rows,
                               task.group * panels.filtersPerGroup + filter,
                               lanes});
               });
 }
 
 void TileSchedule::emitTask(const Task &task) {
-  Value spill = emitStackBuffer(b, blocking.tileRows * panels.getWidth(),
-                                panels.dot.sumType);
-  InputView input = copiesInput ? copyInput(task) : viewInput(task);
-  Size pixels = task.rows * product(ArrayRef(pixelShape).drop_front());
-  auto forEachPanel = [&](function_ref<void(Size)> body) {
-    emitLoop(b, task.firstPanel, task.endPanel, 1, body);
+  stripSums = emitStackBuffer(b, getStripRows() * panels.getStripWidth(),
+                              panels.dot.sumType);
+  input = taskInput.stage(task, blocking.maxRows);
+  locatePixels(task);
+  prefetchedElements =
+      ceilDiv(panels.getWidth() * panels.dot.depth,
+              max(ceilDiv(countPixels(task), blocking.tileRows), 1));
+  if (panels.hasShortSums)
+    shortSums.emplace(kernel, contraction, isa, input.buffer, input.count);
+
+  auto forPanels = [&](function_ref<void(Size)> body) {
+    emitLoop(b, task.firstPanel, task.endPanel, panels.getStripPanels(), body);
   };
-  auto forEachTile = [&](function_ref<void(Size)> body) {
-    emitLoop(b, 0, pixels, blocking.tileRows, body);
+  auto forPixels = [&](function_ref<void(Size)> body) {
+    emitLoop(b, 0, countPixels(task), getStripRows(), body);
   };
   if (blocking.finishesPixelsFirst)
-    forEachTile([&](Size pixel) {
-      forEachPanel(
-          [&](Size panel) { emitTile(task, input, panel, pixel, spill); });
+    forPixels([&](Size pixel) {
+      forPanels([&](Size panel) { emitStrip(task, panel, pixel); });
     });
   else
-    forEachPanel([&](Size panel) {
-      forEachTile(
-          [&](Size pixel) { emitTile(task, input, panel, pixel, spill); });
+    forPanels([&](Size panel) {
+      forPixels([&](Size pixel) { emitStrip(task, panel, pixel); });
     });
-  if (copiesInput)
-    b.create<memref::DeallocOp>(input.buffer);
+  if (shortSums)
+    shortSums->release();
+  b.create<memref::DeallocOp>(pixelOffsets);
+  taskInput.release(input);
 }
 
 void TileSchedule::emit() {
-  Size allRows = pixelShape.front();
-  SmallVector<Size> counts = {images, ceilDiv(allRows, blocking.rows),
+  Size allRows = grid.shape.front();
+  auto [taskRows, taskPanels] = blocking.emitTaskSize(b, allRows);
+  SmallVector<Size> counts = {grid.images, ceilDiv(allRows, taskRows),
                               panels.groups,
-                              ceilDiv(panels.panelsPerGroup, blocking.panels)};
+                              ceilDiv(panels.panelsPerGroup, taskPanels)};
   size_t shift = blocking.panelsVarySlowest ? 2 : 0;
   std::rotate(counts.begin(), counts.begin() + shift, counts.end());
   emitTasks(b, counts, [&](ArrayRef<Size> rotated) {
     auto index = [&](size_t i) {
       return rotated[(i + shift) % rotated.size()];
     };
-    Size firstRow = index(1) * blocking.rows;
-    Size firstPanel = index(3) * blocking.panels;
-    Size rows = allRows % blocking.rows == 0
-                    ? blocking.rows
-                    : min(allRows - firstRow, blocking.rows);
+    Size firstRow = index(1) * taskRows;
+    Size firstPanel = index(3) * taskPanels;
+    Size rows =
+        allRows % taskRows == 0 ? taskRows : min(allRows - firstRow, taskRows);
     emitTask({index(0), firstRow, rows, index(2), firstPanel,
-              min(firstPanel + blocking.panels, panels.panelsPerGroup)});
+              min(firstPanel + taskPanels, panels.panelsPerGroup)});
   });
 }
 
@@ -405,7 +345,8 @@ struct ScheduleContractions
     FailureOr<CpuTarget> cpu = CpuTarget::get(target, getOperation().getLoc());
     if (failed(cpu))
       return signalPassFailure();
-    std::optional<Contraction> contraction = Contraction::find(getOperation());
+    std::optional<Contraction> contraction =
+        Contraction::findCentered(getOperation());
     std::unique_ptr<Kernel> kernel = Kernel::get(getOperation());
     if (!contraction || !kernel ||
         !kernel->hasTailAfter(contraction->op.getResult(0)))

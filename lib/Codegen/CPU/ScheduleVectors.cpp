@@ -3,10 +3,12 @@
 #include "QDialect/Codegen/CPU/Passes.h"
 
 #include "Dialects.h"
+#include "Lanes.h"
 #include "QDialect/Codegen/Common/ElementReader.h"
 #include "QDialect/Codegen/Common/Loops.h"
 #include "QDialect/Support/Values.h"
 #include "QDialect/Target/Cpu.h"
+#include "Tile.h"
 
 namespace mlir::q {
 #define GEN_PASS_DEF_SCHEDULEVECTORSPASS
@@ -18,6 +20,9 @@ using namespace mlir::q;
 
 /// The instructions that make a task worth handing to another thread.
 static constexpr double kTaskCost = 20'000;
+/// The bytes in each row of a block that is transposed, which is as many as
+/// shuffles are quick for.
+static constexpr int64_t kBlockBytes = 16;
 
 namespace {
 /// How to run through a tensor.
@@ -27,6 +32,8 @@ struct Traversal {
   int64_t lanes = 1;
   /// An estimate of the instructions for each element.
   double cost = HUGE_VAL;
+  /// Whether vectors are gathered in blocks, which are transposed to be stored.
+  bool transposes = false;
 };
 
 /// Writes one tensor to a box of the kernel's destination.
@@ -45,7 +52,15 @@ private:
   Point getPoint(const Traversal &traversal, ArrayRef<Size> index,
                  int64_t lanes) const;
   double estimateCost(Block &block) const;
-  Traversal tryTraversal(std::optional<size_t> axis, int64_t maxLanes);
+  Traversal tryTraversal(std::optional<size_t> axis, int64_t maxLanes,
+                         bool transposes = false);
+  int64_t getBlockColumns() const {
+    return kBlockBytes * 8 / elementTypeOf(tensor).getIntOrFloatBitWidth();
+  }
+  bool canTranspose(size_t axis, int64_t lanes) const;
+  void emitBlock(const Traversal &traversal, SmallVector<Size> index,
+                 Value buffer);
+  void emitBlocks(const Traversal &traversal);
   Traversal chooseTraversal();
 
   Kernel &kernel;
@@ -107,7 +122,7 @@ double VectorSchedule::estimateCost(Block &block) const {
 
 /// Builds the code for one vector, only to count it.
 Traversal VectorSchedule::tryTraversal(std::optional<size_t> axis,
-                                       int64_t maxLanes) {
+                                       int64_t maxLanes, bool transposes) {
   Size extent = axis ? shape[*axis] : product(shape);
   Traversal traversal{axis,
                       std::clamp<int64_t>(extent.getOr(maxLanes), 1, maxLanes)};
@@ -120,14 +135,31 @@ Traversal VectorSchedule::tryTraversal(std::optional<size_t> axis,
                       SmallVector<Location>(indexTypes.size(), b.getLoc()));
     SmallVector<Size> index =
         toSizes(b, getAsOpFoldResult(block->getArguments()));
-    bool needsIndex = emitVector(getPoint(traversal, index, traversal.lanes));
+    Point point = getPoint(traversal, index, traversal.lanes);
+    bool needsIndex = true;
+    if (transposes) // It stands for the store.
+      b.create<vector::PrintOp>(
+          ElementReader(kernel, point).readAllLanes(tensor));
+    else
+      needsIndex = emitVector(point);
     eraseUnusedOps(trial);
     if (axis || !needsIndex)
       traversal.cost =
           estimateCost(*block) / static_cast<double>(traversal.lanes);
   }
   trial.erase();
+  // Each round of shuffles, the load and the store take one for a row.
+  auto columns = static_cast<double>(getBlockColumns());
+  if ((traversal.transposes = transposes))
+    traversal.cost += (std::log2(columns) + 2) / columns;
   return traversal;
+}
+
+/// Blocks overlap at the ends, so must fit.
+bool VectorSchedule::canTranspose(size_t axis, int64_t lanes) const {
+  return axis + 1 < shape.size() && lanes % getBlockColumns() == 0 &&
+         shape[axis].getOr(0) >= lanes &&
+         shape.back().getOr(0) >= getBlockColumns();
 }
 
 Traversal VectorSchedule::chooseTraversal() {
@@ -154,14 +186,105 @@ Traversal VectorSchedule::chooseTraversal() {
     if (Traversal other = tryTraversal(axis, isBatch ? 1 : lanes);
         other.cost * handicap < best.cost)
       best = other;
+    if (!canTranspose(axis, lanes))
+      continue;
+    if (Traversal other = tryTraversal(axis, lanes, /*transposes=*/true);
+        other.cost * handicap < best.cost)
+      best = other;
   }
   return best;
+}
+
+/// Each round interleaves the first half of the rows with the second.
+static SmallVector<Value> transpose(ImplicitLocOpBuilder &b,
+                                    SmallVector<Value> rows) {
+  size_t half = rows.size() / 2;
+  for (size_t done = 1; done < rows.size(); done *= 2) {
+    SmallVector<Value> mixed;
+    for (size_t i = 0; i < half; ++i)
+      llvm::append_range(
+          mixed,
+          splitLanes(b, b.create<vector::InterleaveOp>(rows[i], rows[i + half]),
+                     std::ssize(rows)));
+    rows = mixed;
+  }
+  return rows;
+}
+
+void VectorSchedule::emitBlock(const Traversal &traversal,
+                               SmallVector<Size> index, Value buffer) {
+  size_t axis = *traversal.axis;
+  int64_t lanes = traversal.lanes;
+  int64_t columns = getBlockColumns();
+  emitLoop(b, 0, columns, 1, [&](Size column) {
+    Point point = Point::along(index, axis, lanes);
+    point.index.back().first = index.back() + column;
+    storeLanes(b, buffer, column * lanes,
+               ElementReader(kernel, point).readAllLanes(tensor));
+  });
+  for (auto [position, shift] : llvm::zip(index, corner))
+    position = position + shift;
+  emitLoop(b, 0, lanes, columns, [&](Size first) {
+    auto square = llvm::map_to_vector(llvm::seq(columns), [&](int64_t column) {
+      return loadLanes(b, buffer, column * lanes + first, columns);
+    });
+    Point point = Point::along(index, index.size() - 1, columns);
+    for (auto [row, elements] : llvm::enumerate(transpose(b, square))) {
+      point.index[axis].first = index[axis] + first + static_cast<int64_t>(row);
+      ElementReader(kernel, point).write(kernel.getDestination(), elements);
+    }
+  });
+}
+
+/// A task has all blocks along the lanes' axis for some of the last, or the
+/// other way round, whichever is shorter. No other task writes its overlaps.
+void VectorSchedule::emitBlocks(const Traversal &traversal) {
+  SmallVector<int64_t> block(shape.size(), 1);
+  block[*traversal.axis] = traversal.lanes;
+  block.back() = getBlockColumns();
+  size_t inner = *traversal.axis;
+  size_t outer = shape.size() - 1;
+  if (shape[outer].getOr(0) < shape[inner].getOr(0))
+    std::swap(inner, outer);
+  double cost = traversal.cost *
+                static_cast<double>(shape[inner].getOr(0) * block[outer]);
+  int64_t span =
+      std::min(std::max<int64_t>(std::lround(kTaskCost / cost),
+                                 kBufferAlignment / block[outer] + 1),
+               shape[outer].getOr(0) / block[outer]) *
+      block[outer];
+  SmallVector<Size> counts = shape;
+  counts[inner] = 1;
+  counts[outer] = shape[outer] / span;
+
+  emitTasks(b, counts, [&](ArrayRef<Size> task) {
+    Value buffer = emitStackBuffer(b, traversal.lanes * getBlockColumns(),
+                                   elementTypeOf(tensor));
+    SmallVector<Size> index(task);
+    auto forEachBlock = [&](size_t axis, Size begin, Size end,
+                            function_ref<void()> body) {
+      emitLoop(b, begin, end, block[axis], [&](Size first) {
+        index[axis] = min(first, end - block[axis]);
+        body();
+      });
+    };
+    // The last task takes what is left over.
+    Size begin = task[outer] * span;
+    Size end =
+        ifEqual(task[outer] + 1, counts[outer], shape[outer], begin + span);
+    forEachBlock(inner, 0, shape[inner], [&] {
+      forEachBlock(outer, begin, end,
+                   [&] { emitBlock(traversal, index, buffer); });
+    });
+  });
 }
 
 void VectorSchedule::emit() {
   if (llvm::is_contained(shape, 0))
     return;
   Traversal traversal = chooseTraversal();
+  if (traversal.transposes)
+    return emitBlocks(traversal);
   SmallVector<Size> extents =
       traversal.axis ? shape : SmallVector<Size>{product(shape)};
   size_t laneAxis = traversal.axis.value_or(0);

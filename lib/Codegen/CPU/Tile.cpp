@@ -8,17 +8,28 @@
 using namespace mlir;
 using namespace mlir::q;
 
+/// An empty piece of assembly that seems to change `value`.
+static Value touch(ImplicitLocOpBuilder &b, Value value, StringRef constraints,
+                   bool isOrdered) {
+  return b
+      .create<LLVM::InlineAsmOp>(
+          value.getType(), value, /*asm_string=*/"", constraints, isOrdered,
+          /*is_align_stack=*/false, LLVM::TailCallKind::None, nullptr, nullptr)
+      .getRes();
+}
+
 Size q::makeOpaque(ImplicitLocOpBuilder &b, Size size) {
   if (size.getConstant())
     return size;
   Value bits =
       b.create<arith::IndexCastOp>(b.getI64Type(), size.materialize(b));
-  auto copy = b.create<LLVM::InlineAsmOp>(
-      bits.getType(), bits, /*asm_string=*/"", /*constraints=*/"=r,0",
-      /*has_side_effects=*/false, /*is_align_stack=*/false,
-      LLVM::TailCallKind::None, nullptr, nullptr);
-  return {b, b.create<arith::IndexCastOp>(b.getIndexType(), copy.getRes())
-                 .getResult()};
+  bits = touch(b, bits, "=r,0", /*isOrdered=*/false);
+  return {b, b.create<arith::IndexCastOp>(b.getIndexType(), bits).getResult()};
+}
+
+Value q::pin(ImplicitLocOpBuilder &b, Value value) {
+  return touch(b, value, isa<VectorType>(value.getType()) ? "=v,0" : "=r,0",
+               /*isOrdered=*/true);
 }
 
 Value q::emitStackBuffer(ImplicitLocOpBuilder &b, int64_t elements, Type type) {

@@ -11,6 +11,10 @@ namespace mlir::q {
 /// minimum of loop counters again inside the innermost loop.
 Size makeOpaque(ImplicitLocOpBuilder &b, Size size);
 
+/// Keeps an x86 register's value as it is, and where it is among the others
+/// that are pinned. LLVM otherwise reorders a tile's sums until they spill.
+Value pin(ImplicitLocOpBuilder &b, Value value);
+
 /// Must be built outside a task's loops.
 Value emitStackBuffer(ImplicitLocOpBuilder &b, int64_t elements, Type type);
 

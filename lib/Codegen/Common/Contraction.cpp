@@ -15,6 +15,11 @@ bool Contraction::isPointwise() const {
 }
 
 std::optional<Contraction> Contraction::find(func::FuncOp kernel) {
+  std::optional<Contraction> found = findCentered(kernel);
+  return found && !found->inputZeroPoint ? found : std::nullopt;
+}
+
+std::optional<Contraction> Contraction::findCentered(func::FuncOp kernel) {
   auto generics = kernel.getOps<linalg::GenericOp>();
   auto marked = llvm::find_if(generics, [](linalg::GenericOp op) {
     return op->hasAttr(kContractionAttr);
@@ -37,6 +42,10 @@ std::optional<Contraction> Contraction::find(func::FuncOp kernel) {
   found.inputIsUnsigned = !narrowFloat && isZeroExtended(0);
   found.weightsAreUnsigned = !narrowFloat && isZeroExtended(1);
   found.weightsAreSmall = attrs.contains("small_weights");
+  if (found.op.getNumDpsInputs() > 2)
+    found.inputZeroPoint = found.op.getOperand(2);
+  if (auto energy = attrs.getAs<DenseI64ArrayAttr>("weight_energy"))
+    found.weightEnergy = energy;
 
   ArrayRef<int64_t> shape = shapeOf(found.weights);
   if (auto groups = attrs.getAs<IntegerAttr>("groups")) {

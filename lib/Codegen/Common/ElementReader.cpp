@@ -358,6 +358,34 @@ Value ElementReader::computeList(tensor::FromElementsOp op) {
   return point.lanes == 1 ? pick(0) : assemble(pick);
 }
 
+Value ElementReader::computeExtract(tensor::ExtractOp op,
+                                    ArrayRef<LaneIndex> loops,
+                                    const IRMapping &values) {
+  // A byte in each lane that picks from a table stays a vector.
+  Value table = getArgumentBuffer(op.getTensor());
+  auto cast =
+      table && rankOf(table) == 1
+          ? op.getIndices().front().getDefiningOp<arith::IndexCastUIOp>()
+          : nullptr;
+  if (Value bytes = cast ? values.lookupOrDefault(cast.getIn()) : nullptr;
+      bytes && bytes.getType() == VectorType::get(point.lanes, b.getI8Type())) {
+    Type type = getLaneType(op.getType());
+    Value all =
+        b.create<arith::ConstantOp>(b.getOneAttr(getLaneType(b.getI1Type())));
+    return b.create<vector::GatherOp>(
+        type, kernel.flatten(table), Size(0).materialize(b),
+        b.create<arith::ExtUIOp>(getLaneType(b.getI32Type()), bytes), all,
+        b.create<arith::ConstantOp>(b.getZeroAttr(type)));
+  }
+  // A loop's own index is known to be evenly spaced, and its value is not.
+  auto index = llvm::map_to_vector(op.getIndices(), [&](Value position) {
+    auto direct = position.getDefiningOp<linalg::IndexOp>();
+    return direct ? loops[direct.getDim()]
+                  : toIndex(values.lookupOrDefault(position));
+  });
+  return readAt(op.getTensor(), index);
+}
+
 Value ElementReader::computeBody(linalg::GenericOp op,
                                  ArrayRef<LaneIndex> loops, Value partial) {
   IRMapping values;
@@ -374,14 +402,7 @@ Value ElementReader::computeBody(linalg::GenericOp op,
       usedIndex = true;
       values.map(loop.getResult(), toValue(loops[loop.getDim()]));
     } else if (auto extract = dyn_cast<tensor::ExtractOp>(inner)) {
-      // A loop's own index is known to be evenly spaced, and its value is not.
-      auto index =
-          llvm::map_to_vector(extract.getIndices(), [&](Value position) {
-            auto direct = position.getDefiningOp<linalg::IndexOp>();
-            return direct ? loops[direct.getDim()]
-                          : toIndex(values.lookupOrDefault(position));
-          });
-      values.map(extract.getResult(), readAt(extract.getTensor(), index));
+      values.map(extract.getResult(), computeExtract(extract, loops, values));
     } else {
       values.map(inner.getResult(0), applyToLanes(inner, values));
     }

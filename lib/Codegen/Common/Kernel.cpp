@@ -12,20 +12,26 @@
 using namespace mlir;
 using namespace mlir::q;
 
-std::unique_ptr<Kernel> Kernel::get(func::FuncOp function) {
+std::unique_ptr<Kernel> Kernel::getUnchecked(func::FuncOp function) {
   auto stores = function.getOps<bufferization::MaterializeInDestinationOp>();
   if (!llvm::hasSingleElement(stores))
     return nullptr;
-  auto store = *stores.begin();
+  return std::unique_ptr<Kernel>(new Kernel(*stores.begin()));
+}
+
+std::unique_ptr<Kernel> Kernel::get(func::FuncOp function) {
+  std::unique_ptr<Kernel> kernel = getUnchecked(function);
+  if (!kernel)
+    return nullptr;
   for (Operation &op : function.front()) {
     // A schedule may write the parts of a concatenation one after the other.
     bool isParts = isa<tensor::ConcatOp>(op) && op.hasOneUse() &&
-                   store.getSource().getDefiningOp() == &op;
+                   kernel->getResult().getDefiningOp() == &op;
     if (llvm::any_of(op.getResultTypes(), llvm::IsaPred<TensorType>) &&
         !isParts && !ElementReader::canRead(&op))
       return nullptr;
   }
-  return std::unique_ptr<Kernel>(new Kernel(store));
+  return kernel;
 }
 
 SmallVector<Size> Kernel::getShape(Value shaped) {

@@ -2,6 +2,7 @@
 
 #include "QDialect/Codegen/Common/Loops.h"
 
+#include "QDialect/Support/Marks.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -54,6 +55,21 @@ SmallVector<Value> q::emitFold(ImplicitLocOpBuilder &b, Size count,
   return emitFor(b, 0, count, 1, values, body);
 }
 
+SmallVector<Value>
+q::emitWhile(ImplicitLocOpBuilder &b, ValueRange values,
+             function_ref<Value(ValueRange)> goesOn,
+             function_ref<SmallVector<Value>(ValueRange)> body) {
+  auto loop =
+      b.create<scf::WhileOp>(values.getTypes(), values, nullptr, nullptr);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBeforeBody());
+  b.create<scf::ConditionOp>(goesOn(loop.getBeforeArguments()),
+                             loop.getBeforeArguments());
+  b.setInsertionPointToStart(loop.getAfterBody());
+  b.create<scf::YieldOp>(body(loop.getAfterArguments()));
+  return loop.getResults();
+}
+
 void q::emitStrips(ImplicitLocOpBuilder &b, Size begin, Size end, Size extent,
                    int64_t lanes, function_ref<void(Size, int64_t)> body) {
   Size rest = extent % lanes;
@@ -74,6 +90,13 @@ void q::emitTasks(ImplicitLocOpBuilder &b, ArrayRef<Size> shape,
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(tasks.getBody());
   body(delinearize({b, tasks.getInductionVar(0)}, shape));
+}
+
+Size q::emitThreadCount(ImplicitLocOpBuilder &b) {
+  auto count =
+      b.create<UnrealizedConversionCastOp>(b.getIndexType(), ValueRange());
+  count->setAttr(kThreadCountAttr, b.getUnitAttr());
+  return {b, count.getResult(0)};
 }
 
 SmallVector<Value> q::emitIf(ImplicitLocOpBuilder &b, Value condition,

@@ -20,7 +20,7 @@ class Packer {
 public:
   Packer(const Contraction &contraction, const WeightLayout &layout)
       : contraction(contraction), packedType(layout.type), map(layout.map),
-        inverse(layout.inverse) {}
+        inverse(layout.inverse), bias(layout.bias) {}
 
   void run(func::FuncOp kernel, ArrayRef<func::CallOp> calls,
            SymbolTable &symbols);
@@ -31,6 +31,7 @@ private:
   Value scatterWeights(ImplicitLocOpBuilder &b, Value weights) const;
   Value gatherWeights(ImplicitLocOpBuilder &b, Value weights) const;
   func::FuncOp makePackingKernel(func::FuncOp user) const;
+  Value addBias(ImplicitLocOpBuilder &b, Value weight, int64_t sign) const;
   void unpackIn(func::FuncOp kernel) const;
   /// An empty tensor of `type`, with the dynamic batch sizes of `like`.
   static Value makeEmpty(ImplicitLocOpBuilder &b, RankedTensorType type,
@@ -40,6 +41,7 @@ private:
   RankedTensorType packedType;
   AffineMap map;
   AffineMap inverse;
+  int64_t bias;
 };
 } // namespace
 
@@ -68,18 +70,35 @@ Tensor Packer::packNow(const Tensor &weights) const {
 
   Tensor packed = Tensor::zeros(*toElementType(packedType.getElementType()),
                                 packedType.getShape());
-  int64_t position = 0;
-  for (int64_t first : getPackedOffsets(major)) {
-    for (int64_t second : minorOffsets) {
-      if (weights.isFloat())
-        packed.store(first + second, weights.load<float>(position++));
-      else if (contraction.weightsAreUnsigned)
-        packed.setInt(first + second, weights.load<uint8_t>(position++));
-      else
-        packed.setInt(first + second, weights.getInt(position++));
-    }
-  }
+  auto scatter = [&]<typename From, typename To>(From, To) {
+    int64_t position = 0;
+    for (int64_t first : getPackedOffsets(major))
+      for (int64_t second : minorOffsets)
+        packed.store(first + second,
+                     static_cast<To>(weights.load<From>(position++) + bias));
+  };
+  if (weights.getElementBytes() == 4)
+    scatter(int32_t(), int32_t());
+  else if (weights.getElementBytes() == 2)
+    scatter(int16_t(), int16_t());
+  else if (packed.getElementBytes() == 1)
+    scatter(int8_t(), int8_t());
+  else if (contraction.weightsAreUnsigned)
+    scatter(uint8_t(), int16_t());
+  else
+    scatter(int8_t(), int16_t());
   return packed;
+}
+
+Value Packer::addBias(ImplicitLocOpBuilder &b, Value weight,
+                      int64_t sign) const {
+  if (bias == 0)
+    return weight;
+  APInt amount(weight.getType().getIntOrFloatBitWidth(), sign * bias,
+               /*isSigned=*/true, /*implicitTrunc=*/true);
+  return b.create<arith::AddIOp>(
+      weight,
+      b.create<arith::ConstantOp>(b.getIntegerAttr(weight.getType(), amount)));
 }
 
 Value Packer::makeEmpty(ImplicitLocOpBuilder &b, RankedTensorType type,
@@ -117,10 +136,14 @@ Value Packer::scatterWeights(ImplicitLocOpBuilder &b, Value weights) const {
       weight = contraction.weightsAreUnsigned
                    ? Value(b.create<arith::ExtUIOp>(element, weight))
                    : b.create<arith::ExtSIOp>(element, weight);
-    return b.create<arith::AddIOp>(old, weight);
+    return b.create<arith::AddIOp>(old, addBias(b, weight, 1));
   };
   AffineMap identity = b.getMultiDimIdentityMap(map.getNumDims());
-  return mapWeights(b, weights, zeros, {identity, map}, add).getResult(0);
+  linalg::GenericOp scatter =
+      mapWeights(b, weights, zeros, {identity, map}, add);
+  if (!contraction.isConvolution())
+    scatter->setAttr(kPackAttr, b.getUnitAttr());
+  return scatter.getResult(0);
 }
 
 Value Packer::gatherWeights(ImplicitLocOpBuilder &b, Value weights) const {
@@ -174,6 +197,7 @@ void Packer::unpackIn(func::FuncOp kernel) const {
       b, packed, makeEmpty(b, type, packed),
       {map, b.getMultiDimIdentityMap(map.getNumDims())},
       [&](Value weight, Value) {
+        weight = addBias(b, weight, -1);
         if (weight.getType() != type.getElementType())
           weight = b.create<arith::TruncIOp>(type.getElementType(), weight);
         return weight;
@@ -229,7 +253,7 @@ void q::packWeights(
     function_ref<std::optional<WeightLayout>(const Contraction &)> choose) {
   SymbolTable symbols(module);
   for (auto &[kernel, calls] : findCalls(module)) {
-    std::optional<Contraction> contraction = Contraction::find(kernel);
+    std::optional<Contraction> contraction = Contraction::findCentered(kernel);
     if (!contraction || !isa<BlockArgument>(contraction->weights))
       continue;
     if (std::optional<WeightLayout> layout = choose(*contraction))

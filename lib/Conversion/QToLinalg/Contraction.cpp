@@ -13,11 +13,17 @@ static linalg::GenericOp contract(Lowering &b, OpTy op,
                                   const IndexedInput &weights, int64_t loops) {
   Type type = b.getElementType();
   Value zeros = b.fill(b.makeZero(type), b.getResultSizes());
-  return b.reduce({input, weights}, zeros, loops, [&](ValueRange x) {
+  SmallVector<IndexedInput> inputs = {input, weights};
+  if (op.getInputZeroPoint())
+    inputs.push_back({b.convert(op.getInputZeroPoint()), {}});
+  return b.reduce(inputs, zeros, loops, [&](ValueRange x) {
     Value lhs = castScalar(b, x[0], elementTypeOf(op.getInput()), type);
+    if (op.getInputZeroPoint())
+      lhs = b.create<arith::SubIOp>(
+          lhs, castScalar(b, x[2], elementTypeOf(op.getInput()), type));
     Value rhs = castScalar(b, x[1], elementTypeOf(op.getWeights()), type);
     Value product = applyToScalars(b, ElementwiseKind::Mul, type, {lhs, rhs});
-    return applyToScalars(b, ElementwiseKind::Add, type, {x[2], product});
+    return applyToScalars(b, ElementwiseKind::Add, type, {x.back(), product});
   });
 }
 
@@ -102,8 +108,11 @@ Value q::lower(Lowering &b, ConvOp op) {
 
   Value unpadded = b.convert(op.getInput());
   auto [low, high] = window.getTensorPads();
+  Value padding = b.makeZero(elementTypeOf(unpadded));
+  if (Value zeroPoint = op.getInputZeroPoint(); zeroPoint && window.isPadded())
+    padding = b.create<tensor::ExtractOp>(b.convert(zeroPoint), ValueRange());
   IndexedInput input{
-      b.pad(unpadded, b.makeZero(elementTypeOf(unpadded)), low, high),
+      b.pad(unpadded, padding, low, high),
       slideWindow(window, b.getLoops(rank),
                   ArrayRef(weights.index).drop_front(window.getAxis(0)))};
   AffineExpr &channel = input.index[channelAxis] = weights.index[channelAxis];

@@ -2,6 +2,7 @@
 
 #include "Lowering.h"
 
+#include "QDialect/Dialect/IR/Lookups.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 
@@ -158,6 +159,13 @@ Value q::lower(Lowering &b, PadOp op) {
 
 Value q::lower(Lowering &b, GatherOp op) {
   Value input = b.convert(op.getInput());
+  // An index that is known to be a byte needs no clamp, and suits a shuffle.
+  if (isLookup(op))
+    return b.map(b.inPlace(b.convert(op.getIndices())), [&](ValueRange x) {
+      Value byte = b.create<arith::TruncIOp>(b.getI8Type(), x[0]);
+      Value entry = b.create<arith::IndexCastUIOp>(b.getIndexType(), byte);
+      return Value(b.create<tensor::ExtractOp>(input, entry));
+    });
   int64_t axis = op.getAxisAttr().getInt();
   int64_t indexRank = op.getBatched() ? 1 : rankOf(op.getIndices());
   Size last = Size(b, b.getSize(input, axis)) - 1;

@@ -27,9 +27,9 @@ struct LowerOp : OpConversionPattern<OpTy> {
   matchAndRewrite(OpTy op, typename OpTy::Adaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
     if constexpr (llvm::is_one_of<OpTy, ConvOp, MatMulOp>::value)
-      if (op.getInputZeroPoint() || op.getWeightZeroPoint())
-        return rewriter.notifyMatchFailure(op,
-                                           "zero points must be folded first");
+      if (op.getWeightZeroPoint())
+        return rewriter.notifyMatchFailure(
+            op, "the weights' zero point must be folded first");
     if constexpr (llvm::is_one_of<OpTy, ReduceOp, PoolOp, SortOp>::value)
       if (isNarrowFloat(elementTypeOf(op.getInput())))
         return rewriter.notifyMatchFailure(op, "sums must be widened first");

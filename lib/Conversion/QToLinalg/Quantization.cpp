@@ -46,6 +46,8 @@ static Value roundToStorage(Lowering &b, Value scaled, Value zeroPoint,
                                           b.create<arith::AddIOp>(steps, zero));
   stored.setOverflowFlags(isUnsigned(type) ? arith::IntegerOverflowFlags::nuw
                                            : arith::IntegerOverflowFlags::nsw);
+  if (type.isInteger(8))
+    stored->setAttr(kSaturatesAttr, b.getUnitAttr());
   return stored;
 }
 

@@ -151,6 +151,20 @@ static LogicalResult launch(RuntimeBuilder &b, scf::ForallOp loop,
   return success();
 }
 
+static void countThreads(RuntimeBuilder &b, func::FuncOp function,
+                         Value context) {
+  for (auto count :
+       llvm::to_vector(function.getOps<UnrealizedConversionCastOp>())) {
+    if (!count->hasAttr(kThreadCountAttr))
+      continue;
+    b.setInsertionPoint(count);
+    Value threads = b.call("qrtCountThreads", b.getI64Type(), context);
+    count->replaceAllUsesWith(
+        b.create<arith::IndexCastOp>(b.getIndexType(), threads));
+    count.erase();
+  }
+}
+
 namespace {
 struct LowerTasks : q::impl::LowerTasksPassBase<LowerTasks> {
   void runOnOperation() override {
@@ -168,6 +182,7 @@ struct LowerTasks : q::impl::LowerTasksPassBase<LowerTasks> {
         if (call->removeAttr(kNeedsContextAttr) && call.getNumOperands() > 0)
           call.setOperand(0, context);
       });
+      countThreads(b, function, context);
       if (function->hasAttr(kKernelAttr))
         wrapAllocations(b, function);
       for (auto loop : llvm::to_vector(function.getOps<scf::ForallOp>()))

@@ -21,6 +21,7 @@ qdialect_library(QDialectTransforms
   Rewriting.cpp
   SinkDequantize.cpp
   SplitExtrema.cpp
+  Tabulate.cpp
   UnfuseQuantized.cpp
   WidenSums.cpp
   USES QDialectEvaluator)

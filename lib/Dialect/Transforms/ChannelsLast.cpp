@@ -4,6 +4,7 @@
 
 #include "Rewriting.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Iterators.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::q {
@@ -116,18 +117,71 @@ static Value convertReduction(GraphBuilder &b, ReduceOp op,
       b.reduce(op.getKind(), layout.convert(b, op.getInput()), reduced), order);
 }
 
-static Value convertLayout(GraphBuilder &b, Operation *op) {
-  OperandRange operands =
-      isa<ReduceOp>(op) ? op->getOperands() : getLaidOutOperands(op);
+/// reshape(restore(x)) -> restore(reshape(x)), if only pixels are regrouped.
+static Value convertReshape(GraphBuilder &b, ReshapeOp op) {
+  Value input = op.getInput();
+  SmallVector<Size> shape = toSizes(b, op.getMixedSizes());
+  if (rankOf(op) < 3 || ShapedType::isDynamic(shapeOf(input)[1]) ||
+      shape[1] != shapeOf(input)[1])
+    return nullptr;
+  std::optional<int64_t> batch = shape.front().getConstant();
+  // With as many elements and pixels, the batch is the same too.
+  auto countPixels = [](Value value) {
+    return countElements(shapeOf(value).drop_front(2));
+  };
+  if (!(batch ? *batch == shapeOf(input).front()
+              : isSizeOf(shape.front().materialize(b), input, 0)) &&
+      (!countPixels(op) || countPixels(op) != countPixels(input)))
+    return nullptr;
+  Layout layout(rankOf(op));
+  return layout.restore(b, b.reshape(Layout(rankOf(input)).convert(b, input),
+                                     layout.reorder(shape)));
+}
+
+namespace {
+class LayoutConverter {
+public:
+  explicit LayoutConverter(func::FuncOp function);
+  Value convert(GraphBuilder &b, Operation *op);
+
+private:
+  Value convertOp(GraphBuilder &b, Operation *op) const;
+
+  /// The operations from which the layout would reach a convolution or a pool.
+  DenseSet<Operation *> leadToWindows;
+  /// The results of the operations that have been converted.
+  DenseSet<Value> views;
+};
+} // namespace
+
+LayoutConverter::LayoutConverter(func::FuncOp function) {
+  function.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (isa<ConvOp, PoolOp>(op))
+      leadToWindows.insert(op);
+    if (leadToWindows.contains(op))
+      for (Value operand : getLaidOutOperands(op))
+        leadToWindows.insert(operand.getDefiningOp());
+  });
+}
+
+Value LayoutConverter::convertOp(GraphBuilder &b, Operation *op) const {
+  OperandRange operands = isa<ReduceOp, ReshapeOp>(op)
+                              ? op->getOperands().take_front()
+                              : getLaidOutOperands(op);
   if (operands.empty() || rankOf(operands.front()) < 3)
     return nullptr;
   Layout layout(rankOf(operands.front()));
-  if (!isa<ConvOp, PoolOp>(op) && llvm::none_of(operands, [&](Value operand) {
-        return layout.isConverted(operand);
-      }))
+  // A transformer's own transposes would spread a layout that nothing wants.
+  auto spreads = [&](Value operand) {
+    return layout.isConverted(operand) &&
+           (views.contains(operand) || leadToWindows.contains(op));
+  };
+  if (!isa<ConvOp, PoolOp>(op) && llvm::none_of(operands, spreads))
     return nullptr;
   if (auto reduction = dyn_cast<ReduceOp>(op))
     return convertReduction(b, reduction, layout);
+  if (auto reshape = dyn_cast<ReshapeOp>(op))
+    return convertReshape(b, reshape);
 
   auto converted = llvm::map_to_vector(
       operands, [&](Value operand) { return layout.convert(b, operand); });
@@ -136,8 +190,20 @@ static Value convertLayout(GraphBuilder &b, Operation *op) {
                    [&](Operation *copy) { moveAxes(copy, layout); }));
 }
 
+Value LayoutConverter::convert(GraphBuilder &b, Operation *op) {
+  Value view = convertOp(b, op);
+  if (view)
+    views.insert(view);
+  return view;
+}
+
 namespace {
 struct ChannelsLast : q::impl::ChannelsLastPassBase<ChannelsLast> {
-  void runOnOperation() override { replaceEach(getOperation(), convertLayout); }
+  void runOnOperation() override {
+    LayoutConverter converter(getOperation());
+    replaceEach(getOperation(), [&](GraphBuilder &b, Operation *op) {
+      return converter.convert(b, op);
+    });
+  }
 };
 } // namespace

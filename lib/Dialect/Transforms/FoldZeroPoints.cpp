@@ -12,27 +12,35 @@ namespace mlir::q {
 using namespace mlir;
 using namespace mlir::q;
 
+/// Up to this zero point, the stored values are small if the real ones are.
+static constexpr int64_t kLowZeroPoint = 20;
+/// With fewer channels in a group, no target gains from small numbers.
+static constexpr int64_t kMinCenteredChannels = 12;
+
 /// Contracts the stored values, with padding that stands for the zero point.
-static Value contractStored(GraphBuilder &b, ConvOp op, Value weights) {
+/// `center` is that zero point if it stays, and else null.
+static Value contractStored(GraphBuilder &b, ConvOp op, Value weights,
+                            Value center) {
   Value input = op.getInput();
   SmallVector<int64_t> pads(op.getPads());
-  if (Value zero = op.getInputZeroPoint()) {
+  if (Value zero = op.getInputZeroPoint(); zero && !center) {
     auto [low, high] = op.getWindow().getTensorPads();
     input = b.pad(input, zero, low, high);
     llvm::fill(pads, 0);
   }
-  return b.build<ConvOp>(b.getI32Type(), input, weights, Value(), Value(),
+  return b.build<ConvOp>(b.getI32Type(), input, weights, center, Value(),
                          op.getStrides(), op.getDilations(), pads,
                          op.getGroups(), op.getChannelsLast());
 }
 
-static Value contractStored(GraphBuilder &b, MatMulOp op, Value weights) {
-  return b.build<MatMulOp>(b.getI32Type(), op.getInput(), weights, Value(),
+static Value contractStored(GraphBuilder &b, MatMulOp op, Value weights,
+                            Value center) {
+  return b.build<MatMulOp>(b.getI32Type(), op.getInput(), weights, center,
                            Value());
 }
 
 /// For each result element, the sum of the inputs that it contracts.
-static Value sumInputs(GraphBuilder &b, ConvOp op) {
+static Value sumInputs(GraphBuilder &b, ConvOp op, Value center) {
   // One filter of ones for each group, whose sum all its filters then share.
   SmallVector<Size> shape = b.getShape(op.getWeights());
   auto groups = static_cast<int64_t>(op.getGroups());
@@ -46,7 +54,7 @@ static Value sumInputs(GraphBuilder &b, ConvOp op) {
                    }));
   else
     ones = b.broadcast(ones, {}, shape);
-  Value sums = contractStored(b, op, ones);
+  Value sums = contractStored(b, op, ones, center);
 
   int64_t axis = op.getResultChannelAxis();
   SmallVector<Size> full = b.getShape(sums);
@@ -65,10 +73,14 @@ static Value sumInputs(GraphBuilder &b, ConvOp op) {
       b.broadcast(sums, getOtherAxes(axis + 1, rankOf(sums) + 1), split), full);
 }
 
-static Value sumInputs(GraphBuilder &b, MatMulOp op) {
+static Value sumInputs(GraphBuilder &b, MatMulOp op, Value center) {
   int64_t last = op.getResultChannelAxis();
-  Value sums =
-      b.reduce(ReductionKind::Sum, b.cast(op.getInput(), b.getI32Type()), last);
+  Value terms = b.cast(op.getInput(), b.getI32Type());
+  if (center)
+    terms = b.elementwise(
+        ElementwiseKind::Sub,
+        {terms, b.broadcastAlong(b.cast(center, b.getI32Type()), 0, terms)});
+  Value sums = b.reduce(ReductionKind::Sum, terms, last);
   SmallVector<Size> full = b.getShape(sums);
   full.push_back(b.getDim(op.getWeights(), op.getWeightChannelAxis()));
   return b.broadcast(sums, getOtherAxes(last, last + 1), full);
@@ -94,17 +106,35 @@ static WeightAxes getWeightAxes(MatMulOp op) {
   return {{batchRank}, inResult};
 }
 
+/// Negative if it is not known.
+static int64_t getChannels(ConvOp op) {
+  return shapeOf(op.getWeights())[op.getWindow().getChannelAxis()];
+}
+static int64_t getChannels(MatMulOp op) {
+  return shapeOf(op.getWeights()).take_back(2).front();
+}
+
 template <typename OpTy>
-static Value expandProducts(GraphBuilder &b, OpTy op) {
-  if (!op.getInputZeroPoint() && !op.getWeightZeroPoint())
+static Value findCenter(OpTy op) {
+  Value zero = op.getInputZeroPoint();
+  bool isFar =
+      zero && getChannels(op) >= kMinCenteredChannels &&
+      !isConstantWhere(zero, [](double z) { return z <= kLowZeroPoint; });
+  return isFar ? zero : nullptr;
+}
+
+template <typename OpTy>
+static Value expandProducts(GraphBuilder &b, OpTy op, bool keepCenters) {
+  Value center = keepCenters ? findCenter(op) : nullptr;
+  if (op.getInputZeroPoint() == center && !op.getWeightZeroPoint())
     return nullptr;
   using enum ElementwiseKind;
   auto widen = [&](Value bytes) { return b.cast(bytes, b.getI32Type()); };
 
   // A kernel takes the tail of its latest reduction, so the real one goes last.
   Value weightZero = op.getWeightZeroPoint();
-  Value inputSums = weightZero ? sumInputs(b, op) : nullptr;
-  Value result = contractStored(b, op, op.getWeights());
+  Value inputSums = weightZero ? sumInputs(b, op, center) : nullptr;
+  Value result = contractStored(b, op, op.getWeights(), center);
   if (weightZero) {
     weightZero = widen(weightZero);
     Value excess = b.elementwise(
@@ -113,7 +143,7 @@ static Value expandProducts(GraphBuilder &b, OpTy op) {
     result = b.elementwise(Sub, {result, excess});
   }
 
-  if (Value inputZero = op.getInputZeroPoint()) {
+  if (Value inputZero = op.getInputZeroPoint(); inputZero && !center) {
     auto [summed, inResult] = getWeightAxes(op);
     Value sums = b.reduce(ReductionKind::Sum, widen(op.getWeights()), summed);
     if (weightZero) {
@@ -136,12 +166,14 @@ static Value expandProducts(GraphBuilder &b, OpTy op) {
 
 namespace {
 struct FoldZeroPoints : q::impl::FoldZeroPointsPassBase<FoldZeroPoints> {
+  using Base::Base;
+
   void runOnOperation() override {
-    replaceEach(getOperation(), [](GraphBuilder &b, Operation *op) -> Value {
+    replaceEach(getOperation(), [&](GraphBuilder &b, Operation *op) -> Value {
       if (auto conv = dyn_cast<ConvOp>(op))
-        return expandProducts(b, conv);
+        return expandProducts(b, conv, keepCenters);
       if (auto matmul = dyn_cast<MatMulOp>(op))
-        return expandProducts(b, matmul);
+        return expandProducts(b, matmul, keepCenters);
       return nullptr;
     });
   }

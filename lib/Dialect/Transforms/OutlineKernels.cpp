@@ -3,6 +3,7 @@
 #include "QDialect/Dialect/Transforms/Passes.h"
 
 #include "QDialect/Dialect/IR/Builder.h"
+#include "QDialect/Dialect/IR/Lookups.h"
 #include "QDialect/Support/Marks.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -101,7 +102,8 @@ private:
 static Access getAccess(OpOperand &operand) {
   Operation *user = operand.getOwner();
   bool isFirst = operand.getOperandNumber() == 0;
-  if (isa<ElementwiseOp, CastOp, BitcastOp>(user))
+  if (isa<ElementwiseOp, CastOp, BitcastOp>(user) ||
+      (isLookup(user) && !isFirst))
     return Access::InPlace;
   if (isa<AxisParametersOpInterface>(user))
     return isFirst ? Access::InPlace : Access::Repeated;
@@ -133,7 +135,7 @@ Partitioner::Partitioner(Block &block, int64_t fusedRows)
 
   for (Operation &op : block) {
     Operation *head = isHeavy(&op) ? &op : nullptr;
-    if (op.hasTrait<Pointwise>())
+    if (op.hasTrait<Pointwise>() || isLookup(&op))
       for (Value operand : op.getOperands())
         if (Operation *other = heads.lookup(operand.getDefiningOp());
             other && (!head || head->isBeforeInBlock(other)))

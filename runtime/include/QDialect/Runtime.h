@@ -125,6 +125,9 @@ typedef void QrtTask(void *closure, int64_t index, void *scratch);
 void qrtLaunch(QrtContext *context, QrtTask *task, void *closure, int64_t count,
                int64_t scratchBytes);
 
+/// How many threads run the tasks.
+int64_t qrtCountThreads(QrtContext *context);
+
 /// These bracket a call of a kernel, if the model is compiled for profiling.
 void qrtBeginKernel(QrtContext *context);
 /// `count` numbers of type `int64_t` follow, of which 32 are kept. The pass

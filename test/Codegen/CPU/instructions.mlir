@@ -4,6 +4,7 @@
 // DEFINE:   | opt -O2 --disable-loop-unrolling | llc
 // DEFINE: %{check} = FileCheck %s --implicit-check-not=pmaddubsw --input-file=%t/integers.s
 // DEFINE: %{loops} = %python %S/Inputs/inner_loops.py
+// DEFINE: %{blocks} = %python %S/Inputs/blocks.py
 // DEFINE: %{tidy} = FileCheck %s --implicit-check-not=Spill --implicit-check-not=Reload --implicit-check-not=cmov
 
 // REDEFINE: %{target} = cascadelake
@@ -16,6 +17,7 @@
 // RUN: cat %t/integers.mlir | %{compile} > %t/integers.s
 // RUN: %{check} --check-prefix=DOT -DDOT=vpdpbusd -DREGISTER=zmm
 // RUN: %{loops} vpdpbusd < %t/integers.s | %{tidy} --check-prefix=LOOP
+// RUN: cat %t/halves.mlir | %{compile} | %{loops} vdpbf16ps | %{tidy} --check-prefix=HALF
 
 // REDEFINE: %{target} = alderlake
 // RUN: cat %t/integers.mlir | %{compile} > %t/integers.s
@@ -24,12 +26,22 @@
 
 // REDEFINE: %{target} = x86-64-v3
 // RUN: cat %t/integers.mlir | %{compile} > %t/integers.s
-// RUN: %{check} --check-prefix=DOT -DDOT=vpmaddwd -DREGISTER=ymm --implicit-check-not=vpdpbusd
-// RUN: %{loops} vpmaddwd < %t/integers.s | %{tidy} --check-prefix=LOOP
+// RUN: FileCheck %s --input-file=%t/integers.s --check-prefix=DOT -DDOT=vpmaddwd -DREGISTER=ymm --implicit-check-not=vpdpbusd
+// RUN: %{blocks} vpmaddubsw 24 < %t/integers.s | %{tidy} --check-prefix=BLOCK
 // RUN: cat %t/floats.mlir | %{compile} | FileCheck %s --check-prefix=FLOAT -DREGISTER=ymm
 // The scalars of a tail must not take registers from the sums.
-// RUN: cat %t/tail.mlir | %{compile} | %{loops} vpmaddwd | %{tidy} --check-prefix=TAIL
-// RUN: sed 's/dense<65>/dense<64>/' %t/tail.mlir | %{compile} | %{loops} vpmaddubsw | %{tidy} --check-prefix=TAIL
+// RUN: cat %t/tail.mlir | %{compile} | %{blocks} vpmaddubsw 24 | %{tidy} --check-prefix=TAIL
+// Nor must the center that the slower tiers need.
+// RUN: sed 's/%%x, %%w/%%x minus %%z : tensor<ui8>, %%w/' %t/tail.mlir | %{compile} | %{blocks} vpmaddubsw 24 | %{tidy} --check-prefix=TAIL
+// Too few channels for short sums, and weights of 7 bits.
+// RUN: sed 's/dense<65>/dense<64>/; s/320x/20x/g' %t/tail.mlir | %{compile} | %{loops} vpmaddubsw | %{tidy} --check-prefix=TAIL
+
+// REDEFINE: %{target} = neoverse-n1
+// RUN: cat %t/integers.mlir | %{compile} | FileCheck %s --check-prefix=ARM
+// ARM-LABEL: {{^}}matmul_{{[0-9]}}_task:
+// ARM:         sdot v{{[0-9]+}}.4s
+// ARM-LABEL: {{^}}conv_{{[0-9]}}_task:
+// ARM:         sdot v{{[0-9]+}}.4s
 
 // REDEFINE: %{target} = x86-64
 // RUN: cat %t/integers.mlir | %{compile} > %t/integers.s
@@ -38,6 +50,7 @@
 
 // The product and the convolution each have a loop of dots, which stays in registers.
 // LOOP-COUNT-2: Inner Loop Header
+// BLOCK-COUNT-48: vpmaddubsw
 
 //--- integers.mlir
 // DOT-LABEL: {{^}}matmul_0_task:
@@ -77,11 +90,19 @@ func.func @main(%x: tensor<?x64xf32>) -> (tensor<?x64xf32>, tensor<?x64xui8>) {
 }
 
 //--- tail.mlir
-// TAIL: Inner Loop Header
+// TAIL: vpmaddubsw
 func.func @main(%x: tensor<49x320xui8>, %s: tensor<1280xf32>, %z: tensor<ui8>) -> tensor<49x1280xui8> {
   %w = q.constant dense<65> : tensor<320x1280xi8>
   %0 = q.matmul %x, %w : (tensor<49x320xui8>, tensor<320x1280xi8>) -> tensor<49x1280xi32>
   %1 = q.broadcast %z [] to [1280] : tensor<ui8> -> tensor<1280xui8>
   %2 = q.requantize %0, %s, %1 {axis = 1} : (tensor<49x1280xi32>, tensor<1280xf32>, tensor<1280xui8>) -> tensor<49x1280xui8>
   return %2 : tensor<49x1280xui8>
+}
+
+//--- halves.mlir
+// HALF: vdpbf16ps {{.*}}%zmm
+func.func @main(%x: tensor<?x64xbf16>) -> tensor<?x64xf32> {
+  %w = q.constant dense<3.0> : tensor<64x64xbf16>
+  %0 = q.matmul %x, %w : (tensor<?x64xbf16>, tensor<64x64xbf16>) -> tensor<?x64xf32>
+  return %0 : tensor<?x64xf32>
 }

@@ -96,3 +96,14 @@ func.func private @empty(%x: tensor<0x4xf32>) -> tensor<0x4xf32> attributes {q.k
   %0 = q.elementwise neg %x : (tensor<0x4xf32>) -> tensor<0x4xf32>
   return %0 : tensor<0x4xf32>
 }
+
+// CHECK-LABEL:    func private @transposes_blocks(
+// CHECK:            %[[BLOCK:.+]] = memref.alloca() {{.+}} memref<64xf32>
+// CHECK:            %[[COLUMN:.+]] = vector.load {{.+}} vector<16xf32>
+// CHECK:            vector.store %[[COLUMN]], %[[BLOCK]]
+// CHECK-COUNT-4:    vector.interleave
+// CHECK-COUNT-4:    vector.store {{.+}} vector<4xf32>
+func.func private @transposes_blocks(%x: tensor<?x50x70xf32>) -> tensor<?x70x50xf32> attributes {q.kernel} {
+  %0 = q.transpose %x [0, 2, 1] : tensor<?x50x70xf32> -> tensor<?x70x50xf32>
+  return %0 : tensor<?x70x50xf32>
+}

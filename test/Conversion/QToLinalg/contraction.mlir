@@ -57,3 +57,16 @@ func.func @narrow_floats(%h: tensor<?x?xf16>, %e: tensor<2x2xf8E5M2>) {
   %1 = q.matmul %e, %e : (tensor<2x2xf8E5M2>, tensor<2x2xf8E5M2>) -> tensor<2x2xf32>
   return
 }
+
+// The padding stands for 0 too.
+// CHECK-LABEL: func @input_zero_point(
+// CHECK:         %[[PADDING:.+]] = tensor.extract %arg2[]
+// CHECK:         tensor.yield %[[PADDING]]
+// CHECK:         linalg.generic {{.+}} ins(%{{.+}}, %arg1, %arg2 :
+// CHECK:           %[[CENTERED:.+]] = arith.subi
+// CHECK:           arith.muli %[[CENTERED]],
+func.func @input_zero_point(%x: tensor<?x2x5xui8>, %w: tensor<3x2x2xi8>, %z: tensor<ui8>) -> tensor<?x3x5xi32> {
+  %0 = q.conv %x minus %z : tensor<ui8>, %w {strides = array<i64: 1>, dilations = array<i64: 1>, pads = array<i64: 1, 0>}
+      : (tensor<?x2x5xui8>, tensor<3x2x2xi8>) -> tensor<?x3x5xi32>
+  return %0 : tensor<?x3x5xi32>
+}

@@ -8,14 +8,6 @@ func.func @softmax(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // -----
 
-func.func @input_zero_point(%x: tensor<2x2xi8>, %z: tensor<i8>) -> tensor<2x2xi32> {
-  // expected-error @+1 {{failed to legalize operation 'q.matmul'}}
-  %0 = q.matmul %x minus %z : tensor<i8>, %x : (tensor<2x2xi8>, tensor<2x2xi8>) -> tensor<2x2xi32>
-  return %0 : tensor<2x2xi32>
-}
-
-// -----
-
 func.func @weight_zero_point(%x: tensor<2x2x2xi8>, %z: tensor<i8>) -> tensor<2x2x1xi32> {
   // expected-error @+1 {{failed to legalize operation 'q.conv'}}
   %0 = q.conv %x, %x minus %z : tensor<i8> {strides = array<i64: 1>, dilations = array<i64: 1>, pads = array<i64: 0, 0>}

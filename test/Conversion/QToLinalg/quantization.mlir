@@ -14,7 +14,7 @@
 // CHECK:         math.roundeven
 // CHECK:         %[[STEPS:.+]] = arith.fptosi
 // CHECK:         %[[SUM:.+]] = arith.addi %[[STEPS]], %[[ZERO]]
-// CHECK:         arith.trunci %[[SUM]] overflow<nuw> : i32 to i8
+// CHECK:         arith.trunci %[[SUM]] overflow<nuw> {q.saturates} : i32 to i8
 func.func @quantize_unsigned(%x: tensor<?x3xf32>, %s: tensor<f32>, %z: tensor<ui8>) -> tensor<?x3xui8> {
   %0 = q.quantize %x, %s, %z : (tensor<?x3xf32>, tensor<f32>, tensor<ui8>) -> tensor<?x3xui8>
   return %0 : tensor<?x3xui8>

@@ -141,3 +141,13 @@ func.func @stepped_loop() {
   }
   return
 }
+
+// -----
+
+// CHECK-LABEL: func @counts_threads(
+// CHECK-NEXT:    %[[THREADS:.+]] = llvm.call @qrtCountThreads(%arg0)
+// CHECK-NEXT:    arith.index_cast %[[THREADS]]
+func.func @counts_threads() -> index {
+  %0 = builtin.unrealized_conversion_cast to index {q.thread_count}
+  return %0 : index
+}

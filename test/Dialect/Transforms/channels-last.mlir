@@ -139,3 +139,35 @@ func.func @batched_gather_stops_the_layout(%x: tensor<?x3x8xf32>, %i: tensor<?x3
   %1 = q.gather %0, %i {axis = 2, batched} : (tensor<?x3x7xf32>, tensor<?x3x2xi64>) -> tensor<?x3x2xf32>
   return %1 : tensor<?x3x2xf32>
 }
+
+// CHECK-LABEL: func @pixels_are_regrouped(
+// CHECK:         q.pool
+// CHECK-NEXT:    q.reshape {{.+}} -> tensor<2x28x3xf32>
+// CHECK-NEXT:    q.transpose
+func.func @pixels_are_regrouped(%x: tensor<2x3x4x8xf32>) -> tensor<2x3x28xf32> {
+  %0 = q.pool max %x [1, 2] {strides = array<i64: 1, 1>, dilations = array<i64: 1, 1>, pads = array<i64: 0, 0, 0, 0>}
+      : tensor<2x3x4x8xf32> -> tensor<2x3x4x7xf32>
+  %1 = q.reshape %0 [2, 3, 28] : tensor<2x3x4x7xf32> -> tensor<2x3x28xf32>
+  return %1 : tensor<2x3x28xf32>
+}
+
+// CHECK-LABEL: func @images_are_regrouped(
+// CHECK:         q.pool
+// CHECK-NEXT:    q.transpose
+// CHECK-NEXT:    q.reshape
+func.func @images_are_regrouped(%x: tensor<2x3x4x8xf32>) -> tensor<4x3x14xf32> {
+  %0 = q.pool max %x [1, 2] {strides = array<i64: 1, 1>, dilations = array<i64: 1, 1>, pads = array<i64: 0, 0, 0, 0>}
+      : tensor<2x3x4x8xf32> -> tensor<2x3x4x7xf32>
+  %1 = q.reshape %0 [4, 3, 14] : tensor<2x3x4x7xf32> -> tensor<4x3x14xf32>
+  return %1 : tensor<4x3x14xf32>
+}
+
+// CHECK-LABEL: func @models_own_transpose_stays(
+// CHECK-NEXT:    q.transpose
+// CHECK-NEXT:    q.elementwise neg
+// CHECK-NEXT:    return
+func.func @models_own_transpose_stays(%x: tensor<?x5x3xf32>) -> tensor<?x3x5xf32> {
+  %0 = q.transpose %x [0, 2, 1] : tensor<?x5x3xf32> -> tensor<?x3x5xf32>
+  %1 = q.elementwise neg %0 : (tensor<?x3x5xf32>) -> tensor<?x3x5xf32>
+  return %1 : tensor<?x3x5xf32>
+}

@@ -27,8 +27,8 @@ struct Saboteur : PassInstrumentation {
       if (to == "operand")
         return op->replaceAllUsesWith(op->getOperands().take_front());
       op->replaceAllUsesWith(OpBuilder(op).create(
-          op->getLoc(), StringAttr::get(op->getContext(), to), op->getOperands(),
-          op->getResultTypes()));
+          op->getLoc(), StringAttr::get(op->getContext(), to),
+          op->getOperands(), op->getResultTypes()));
       op->erase();
     });
   }

@@ -36,6 +36,11 @@ def ScheduleContractionsPass
   }];
 }
 
+def SchedulePackingPass : CpuPass<"q-cpu-schedule-packing", "::mlir::func::FuncOp"> {
+  let summary = "Lowers the packing of matrices at run time to vector loops";
+  let options = [];
+}
+
 def ScheduleBlocksPass : CpuPass<"q-cpu-schedule-blocks", "::mlir::func::FuncOp"> {
   let summary = "Lowers products with packed, blocked weights to register tiles";
   let description = [{
@@ -72,5 +77,21 @@ def ScheduleVectorsPass
     The result is tiled into tasks, and each vector of it is computed from the
     kernel's arguments with no buffer in between. Vectors run along the axis on
     which that takes the fewest operations.
+  }];
+}
+
+def LowerLookupsPass : CpuPass<"q-cpu-lower-lookups", "::mlir::func::FuncOp"> {
+  let summary = "Lowers gathers from a table of 256 bytes to shuffles";
+  let description = [{
+    Each of the table's rows of 16 is shuffled by the keys' low bits, and blends
+    choose among the rows. A target with no such shuffle keeps the gather.
+  }];
+}
+
+def PackBytesPass : CpuPass<"q-cpu-pack-bytes", "::mlir::func::FuncOp"> {
+  let summary = "Quantizes vectors with instructions that saturate as they narrow";
+  let description = [{
+    Exact. The packs stand in for the lower clamp, and the zero point is added to
+    twice as many lanes at once.
   }];
 }

@@ -15,6 +15,8 @@ struct Contraction {
   /// The kernel's contraction, if it has one whose matrices or filters have a
   /// static shape and are not empty.
   static std::optional<Contraction> find(func::FuncOp kernel);
+  /// Also one whose input still has a zero point.
+  static std::optional<Contraction> findCentered(func::FuncOp kernel);
 
   bool isConvolution() const { return !window.empty(); }
   /// Whether each filter reads only the channel of its own index.
@@ -43,6 +45,12 @@ struct Contraction {
   ArrayRef<int64_t> window;
   ArrayRef<int64_t> strides;
   ArrayRef<int64_t> dilations;
+
+  /// A tensor of rank 0 to subtract from the input, or null.
+  Value inputZeroPoint;
+  /// Bounds on the sum of squares of 8 and of 16 weights that would share a
+  /// short sum. Empty if the weights are not known.
+  ArrayRef<int64_t> weightEnergy;
 };
 
 } // namespace mlir::q

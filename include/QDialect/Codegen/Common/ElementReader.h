@@ -81,6 +81,8 @@ private:
   Value computeReduction(linalg::GenericOp op, ArrayRef<LaneIndex> loops,
                          Value partial);
   Value computeList(tensor::FromElementsOp op);
+  Value computeExtract(tensor::ExtractOp op, ArrayRef<LaneIndex> loops,
+                       const IRMapping &values);
   Value applyToLanes(Operation &op, const IRMapping &values);
 
   LaneIndex getOffsets(Value buffer);

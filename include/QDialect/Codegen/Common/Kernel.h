@@ -16,6 +16,9 @@ class Kernel {
 public:
   /// Null unless `ElementReader` can compute the function's result.
   static std::unique_ptr<Kernel> get(func::FuncOp function);
+  /// For a schedule that knows the operations. Null if it has its loops
+  /// already.
+  static std::unique_ptr<Kernel> getUnchecked(func::FuncOp function);
 
   /// Starts out at the kernel's end.
   ImplicitLocOpBuilder &builder() { return b; }

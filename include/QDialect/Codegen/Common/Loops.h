@@ -25,6 +25,11 @@ using FoldBody = function_ref<SmallVector<Value>(Size, ValueRange)>;
 SmallVector<Value> emitFold(ImplicitLocOpBuilder &b, Size count,
                             ValueRange values, FoldBody body);
 
+/// Builds `values = body(values)` for as long as `goesOn(values)`.
+SmallVector<Value> emitWhile(ImplicitLocOpBuilder &b, ValueRange values,
+                             function_ref<Value(ValueRange)> goesOn,
+                             function_ref<SmallVector<Value>(ValueRange)> body);
+
 /// Builds `body(i, lanes)` for runs of lanes that cover `begin` to below `end`.
 /// Those must be multiples of `lanes`, except that `end` may be `extent`. What
 /// is left over is one narrower run if `extent` is static, and else scalars.
@@ -34,6 +39,9 @@ void emitStrips(ImplicitLocOpBuilder &b, Size begin, Size end, Size extent,
 /// Builds a task, which may run beside the others, for each index of `shape`.
 void emitTasks(ImplicitLocOpBuilder &b, ArrayRef<Size> shape,
                function_ref<void(ArrayRef<Size>)> body);
+
+/// How many threads will run the tasks. Must be built outside them.
+Size emitThreadCount(ImplicitLocOpBuilder &b);
 
 using Branch = function_ref<SmallVector<Value>()>;
 

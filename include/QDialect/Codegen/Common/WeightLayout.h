@@ -19,6 +19,8 @@ struct WeightLayout {
   /// The way back, if known, which lets a kernel pack each element on its own.
   /// For a gap that matters, it leads beyond the end of the weights.
   AffineMap inverse = {};
+  /// Added to each integer weight, modulo the size of the packed type.
+  int64_t bias = 0;
 };
 
 /// Packs the weights of each kernel for which `choose` has a layout: constants

@@ -78,6 +78,15 @@ def PackTablesPass : Pass<"q-pack-tables", "::mlir::func::FuncOp"> {
   }];
 }
 
+def TabulatePass : Pass<"q-tabulate", "::mlir::func::FuncOp"> {
+  let summary = "Looks costly functions of a byte up in a table";
+  let description = [{
+    Exact. A chain of pointwise operations from one 8-bit tensor to another, such
+    as a quantized SiLU or GELU, becomes a `q.gather` from the chain's 256 results.
+    Constant folding then computes those.
+  }];
+}
+
 def SplitExtremaPass : Pass<"q-split-extrema", "::mlir::func::FuncOp"> {
   let summary = "Takes a whole tensor's maximum or minimum row by row first";
   let description = [{
@@ -191,6 +200,11 @@ def FoldZeroPointsPass : Pass<"q-fold-zero-points", "::mlir::func::FuncOp"> {
     `sum(x * w) - b * sum(x) - a * sum(w - b)`, and pads the input with `a`. With
     constant weights the last term folds into the bias.
   }];
+  let options = [
+    Option<"keepCenters", "keep-centers", "bool", "false",
+           "Leave an input's zero point that may be far from 0, for a target "
+           "that is faster on small numbers">
+  ];
 }
 
 def DecomposePass : Pass<"q-decompose", "::mlir::func::FuncOp"> {

@@ -1,0 +1,457 @@
+//===- ShortSums.cpp - Sums small products in 16 bits ---------------------===//
+
+#include "ShortSums.h"
+
+#include "Dialects.h"
+#include "QDialect/Codegen/Common/ElementReader.h"
+#include "QDialect/Codegen/Common/Loops.h"
+#include "QDialect/Support/Values.h"
+#include "Tile.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::q;
+
+using arith::CmpIPredicate;
+
+/// The squares of 16 normal inputs, whose range is the quantizer's, exceed this
+/// about once in 500 times.
+static constexpr int64_t kUsualInputEnergy = 27'000;
+/// A task gives a tier up if more than one group in this many rules it out. The
+/// last tier is the furthest ahead of what follows it.
+static constexpr int64_t kRarity = 14;
+static constexpr int64_t kLastRarity = 6;
+
+/// A mark is the same in both halves of a lane.
+static int64_t getTierBits(size_t tier) { return int64_t{0x10001} << tier; }
+
+bool ShortSums::suits(const Contraction &contraction, const VectorIsa &isa) {
+  // Filling groups up must not undo the gain.
+  int64_t filled =
+      llvm::divideCeilSigned(contraction.channels, kChannels) * kChannels;
+  return isa.sumsBytesInWords() && contraction.factorType.isInteger(8) &&
+         contraction.inputIsUnsigned && !contraction.weightsAreUnsigned &&
+         3 * filled <= 4 * contraction.channels;
+}
+
+static int64_t findEnergy(const Contraction &contraction, const Tensor &weights,
+                          int64_t groupChannels) {
+  // The weights are `[outer, channel, inner]`.
+  int64_t channels = contraction.channels;
+  int64_t inner = contraction.isConvolution() ? 1 : contraction.filters;
+  SmallVector<int32_t> sums(2 * inner);
+  int32_t energy = 0;
+  for (int64_t row = 0; row * inner < weights.size(); ++row) {
+    int64_t channel = row % channels;
+    if (channel % groupChannels == 0)
+      llvm::fill(sums, 0);
+    int32_t *half = &sums[channel / 2 % 2 * inner];
+    const char *values = weights.getBytes().data() + row * inner;
+    for (int64_t i = 0; i < inner; ++i) {
+      auto weight = static_cast<int8_t>(values[i]);
+      energy = std::max(energy, half[i] += weight * weight);
+    }
+  }
+  return energy;
+}
+
+SmallVector<int64_t> ShortSums::getEnergy(const Contraction &contraction,
+                                          ArrayRef<Tensor> weights) {
+  SmallVector<int64_t> energy = {1, 1};
+  for (const Tensor &layer : weights)
+    for (auto [i, most] : llvm::enumerate(energy))
+      most = std::max(most, findEnergy(contraction, layer, kChannels << i));
+  return energy;
+}
+
+/// The most that the squares of a sum's centered inputs may come to.
+static int64_t getInputEnergy(const Contraction &contraction, int64_t span) {
+  int64_t weights = contraction.weightEnergy.size() == 2
+                        ? contraction.weightEnergy[span - 1]
+                        : span * ShortSums::kChannels / 2 * INT8_MIN * INT8_MIN;
+  return int64_t{INT16_MAX} * INT16_MAX / std::max<int64_t>(weights, 1);
+}
+
+ShortSums::ShortSums(Kernel &kernel, const Contraction &contraction,
+                     const VectorIsa &isa, Value bytes, Size count)
+    : b(kernel.builder()), contraction(contraction),
+      pairs(Dot::forPairs(b, isa)), words(Dot::forWords(b, isa)), bytes(bytes) {
+  Size capacity(b, bytes.getDefiningOp<memref::AllocOp>().getMixedSizes()[0]);
+  auto allocate = [&](int64_t divisor, Type type) -> Value {
+    return b.create<memref::AllocOp>((capacity / divisor).getFoldResult(b),
+                                     type);
+  };
+  marks = allocate(kUnit, b.getI16Type());
+  stored = {allocate(2, b.getI16Type()), allocate(2, b.getI16Type())};
+  if (Value zeroPoint = contraction.inputZeroPoint) {
+    center = ElementReader(kernel, {}).read(zeroPoint);
+    if (contraction.channels % (2 * kChannels) == 0 &&
+        getInputEnergy(contraction, 2) >= kUsualInputEnergy)
+      span = 2;
+    tiers = {span * kSteps};
+    corrections = allocate(kUnit, b.getI16Type());
+  }
+  markGroups(count);
+}
+
+void ShortSums::release() {
+  for (Value buffer : {marks, corrections, stored[0], stored[1]})
+    if (buffer)
+      b.create<memref::DeallocOp>(buffer);
+}
+
+Value ShortSums::makeInt(int64_t number) {
+  return b.create<arith::ConstantIntOp>(number, /*width=*/32);
+}
+
+Value ShortSums::sumPairs(Value unsignedBytes, Value signedBytes) {
+  return callIntrinsic(b, pairs.intrinsic,
+                       VectorType::get(2 * pairs.lanes, b.getI16Type()),
+                       {unsignedBytes, signedBytes});
+}
+
+static Value repeatLike(ImplicitLocOpBuilder &b, Value like, Value scalar) {
+  return b.create<vector::BroadcastOp>(
+      like.getType(),
+      extend(b, scalar, elementTypeOf(like), /*isUnsigned=*/true));
+}
+
+//===----------------------------------------------------------------------===//
+// Marks
+//===----------------------------------------------------------------------===//
+
+/// Combines the words of each even step with those of the next, which halves
+/// the number of registers.
+template <typename OpTy>
+static SmallVector<Value> combineSteps(ImplicitLocOpBuilder &b,
+                                       ArrayRef<Value> registers) {
+  SmallVector<Value> combined;
+  for (; !registers.empty(); registers = registers.drop_front(2)) {
+    Value low = reinterpret(b, registers[0], b.getI32Type());
+    Value high = reinterpret(b, registers[1], b.getI32Type());
+    // Within each 128 bits, as one instruction does it.
+    int64_t lanes = shapeOf(low).front();
+    auto take = [&](int64_t odd) {
+      auto pick = [&](int64_t i) {
+        return i / 4 * 4 + i / 2 % 2 * lanes + i % 2 * 2 + odd;
+      };
+      Value steps = b.create<vector::ShuffleOp>(
+          low, high, llvm::map_to_vector(llvm::seq(lanes), pick));
+      return reinterpret(b, steps, b.getI16Type());
+    };
+    Value even = take(0);
+    combined.push_back(b.create<OpTy>(even, take(1)));
+  }
+  return combined;
+}
+
+/// Down to a lane for each group.
+template <typename OpTy>
+static Value combineGroups(ImplicitLocOpBuilder &b, SmallVector<Value> steps) {
+  while (steps.size() > 1)
+    steps = combineSteps<OpTy>(b, steps);
+  return steps.front();
+}
+
+/// Undoes the order in which `combineGroups` leaves the groups.
+static Value sortGroups(ImplicitLocOpBuilder &b, Value groups) {
+  groups = reinterpret(b, groups, b.getI32Type());
+  int64_t lanes = shapeOf(groups).front();
+  return pickLanes(b, groups, lanes, [&](int64_t i) {
+    return i % (lanes / 4) * 4 + i / (lanes / 4);
+  });
+}
+
+/// In the groups' order. Those that are taken as one all have their total.
+template <typename OpTy>
+Value ShortSums::sumGroups(ArrayRef<Value> steps) {
+  Value sums = sortGroups(b, combineGroups<OpTy>(b, llvm::to_vector(steps)));
+  Value own = reinterpret(b, sums, b.getI16Type());
+  if (span == 1)
+    return own;
+  Value others =
+      pickLanes(b, sums, pairs.lanes, [](int64_t i) { return i ^ 1; });
+  return b.create<OpTy>(own, reinterpret(b, others, b.getI16Type()));
+}
+
+/// All ones in each word that is above `limit`.
+static Value exceeds(ImplicitLocOpBuilder &b, CmpIPredicate above, Value sums,
+                     int64_t limit) {
+  return b.create<arith::ExtSIOp>(
+      sums.getType(),
+      b.create<arith::CmpIOp>(above, sums, splatLike(b, sums, limit)));
+}
+
+SmallVector<Value> ShortSums::checkUnsigned(Size offset) {
+  int64_t width = getChunkBytes() / kSteps;
+  auto sums = llvm::map_to_vector(llvm::seq(kSteps), [&](int64_t i) {
+    Value x = loadLanes(b, bytes, offset + i * width, width);
+    return sumPairs(x, splatLike(b, x, 1));
+  });
+  int64_t limit = INT16_MAX / (contraction.weightsAreSmall ? 64 : 128);
+  SmallVector<Value> failures(tiers.size());
+  for (Value &failure : llvm::reverse(failures)) {
+    failure = exceeds(b, CmpIPredicate::sgt,
+                      combineGroups<arith::MaxSIOp>(b, sums), limit);
+    if (sums.size() > 1)
+      sums = combineSteps<arith::AddIOp>(b, sums);
+  }
+  return failures;
+}
+
+Value ShortSums::checkCentered(Size offset) {
+  int64_t width = getChunkBytes() / kSteps;
+  SmallVector<Value> squares;
+  SmallVector<Value> sums;
+  for (int64_t i : llvm::seq(kSteps)) {
+    Value x = loadLanes(b, bytes, offset + i * width, width);
+    Value centers = repeatLike(b, x, center);
+    Value ones = splatLike(b, x, 1);
+    Value centered = b.create<arith::SubIOp>(x, centers);
+    storeLanes(b, bytes, offset + i * width, centered);
+    sums.push_back(sumPairs(ones, centered));
+
+    // Beyond this, a value may not fit its byte, or a pair may saturate.
+    Value highest = b.create<arith::MaxUIOp>(x, centers);
+    Value size =
+        b.create<arith::SubIOp>(highest, b.create<arith::MinUIOp>(x, centers));
+    Value isLarge =
+        exceeds(b, CmpIPredicate::sgt, sumPairs(size, ones), INT8_MAX);
+    squares.push_back(b.create<arith::OrIOp>(sumPairs(size, size), isLarge));
+  }
+  Value total = sumGroups<arith::AddIOp>(sums);
+  storeLanes(b, corrections, offset / kUnit,
+             b.create<arith::MulIOp>(total, splatLike(b, total, -kBias)));
+  return exceeds(
+      b, CmpIPredicate::ugt, sumGroups<LLVM::UAddSat>(squares),
+      std::min<int64_t>(getInputEnergy(contraction, span), UINT16_MAX - 1));
+}
+
+void ShortSums::markGroups(Size count) {
+  auto markChunk = [&](Size chunk, ValueRange tallies) {
+    Size offset = chunk * getChunkBytes();
+    SmallVector<Value> failures =
+        center ? SmallVector<Value>{checkCentered(offset)}
+               : checkUnsigned(offset);
+    Value mark = splatLike(b, tallies.front(), 0);
+    SmallVector<Value> updated;
+    for (auto [tier, halves] : llvm::enumerate(failures)) {
+      Value failure = reinterpret(b, halves, b.getI32Type());
+      mark = b.createOrFold<arith::OrIOp>(
+          b.create<arith::AndIOp>(failure,
+                                  splatLike(b, mark, getTierBits(tier))),
+          mark);
+      Value fails = b.create<arith::CmpIOp>(CmpIPredicate::ne, failure,
+                                            splatLike(b, mark, 0));
+      updated.push_back(b.create<arith::AddIOp>(
+          tallies[tier], b.create<arith::ExtUIOp>(mark.getType(), fails)));
+    }
+    storeLanes(
+        b, marks, offset / kUnit,
+        reinterpret(b, center ? mark : sortGroups(b, mark), b.getI16Type()));
+    return updated;
+  };
+  Value zeros = b.create<arith::ConstantOp>(b.getZeroAttr(pairs.getSumsType()));
+  SmallVector<Value> tallies =
+      emitFold(b, ceilDiv(count, getChunkBytes()),
+               SmallVector<Value>(tiers.size(), zeros), markChunk);
+
+  Value isCommon;
+  commonMark = makeInt(0);
+  for (auto [tier, tally] : llvm::enumerate(tallies)) {
+    bool isLast = tier + 1 == tiers.size();
+    Value failures = b.create<arith::IndexCastUIOp>(
+        b.getIndexType(),
+        b.create<vector::ReductionOp>(vector::CombiningKind::ADD, tally));
+    isCommon = emitLess(b, count / kChannels,
+                        Size(b, failures) * (isLast ? kLastRarity : kRarity));
+    // This and all faster tiers, and after the last a bit for stored words.
+    int64_t bits = (int64_t{isLast ? 4 : 2} << tier) - 1;
+    commonMark = b.create<arith::SelectOp>(isCommon, makeInt(bits), commonMark);
+  }
+  auto nothing = [] { return SmallVector<Value>(); };
+  emitIf(
+      b, isCommon, {},
+      [&] {
+        storeWords(count);
+        return nothing();
+      },
+      nothing);
+}
+
+void ShortSums::storeWords(Size count) {
+  int64_t width = getChunkBytes() / kSteps;
+  emitLoop(b, 0, count, width, [&](Size offset) {
+    for (auto [buffer, half] : llvm::zip_equal(
+             stored, widenInputs(loadLanes(b, bytes, offset, width))))
+      storeLanes(b, buffer, offset / 2, half);
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Sums
+//===----------------------------------------------------------------------===//
+
+ShortSums::Words ShortSums::widenInputs(Value elements) {
+  elements = reinterpret(b, elements, b.getI8Type());
+  // A centered byte may have wrapped around.
+  if (center)
+    elements =
+        b.create<arith::AddIOp>(elements, repeatLike(b, elements, center));
+  Value both = reinterpret(b, elements, b.getI16Type());
+  Words halves = {b.create<arith::AndIOp>(both, splatLike(b, both, 0xff)),
+                  b.create<arith::ShRUIOp>(both, splatLike(b, both, 8))};
+  if (center)
+    for (Value &half : halves)
+      half = b.create<arith::SubIOp>(half, repeatLike(b, half, center));
+  return halves;
+}
+
+ShortSums::Words ShortSums::widenWeights(Value elements) {
+  Value both = reinterpret(b, elements, b.getI16Type());
+  if (center)
+    both = b.create<arith::XOrIOp>(both, splatLike(b, both, kBias * 0x101));
+  Value shift = splatLike(b, both, 8);
+  return {b.create<arith::ShRSIOp>(b.create<arith::ShLIOp>(both, shift), shift),
+          b.create<arith::ShRSIOp>(both, shift)};
+}
+
+SmallVector<Value> ShortSums::addBytes(const Group &group, int64_t steps,
+                                       ValueRange sums) {
+  auto addSteps = [&](Size run, ValueRange current) {
+    SmallVector<Value> partial(current.size(),
+                               pairs.makePartial(b, current.front()));
+    for (int64_t i : llvm::seq(steps)) {
+      Size step = run * steps + i;
+      SmallVector<Value> filters = group.weights(step);
+      Value *sum = partial.begin();
+      for (Size offset : group.offsets) {
+        Value inputs =
+            pairs.loadRepeated(b, bytes, offset * kUnit + step * pairs.depth);
+        for (Value filter : filters) {
+          *sum = pin(b, center ? pairs.addPartial(b, *sum, filter, inputs)
+                               : pairs.addPartial(b, *sum, inputs, filter));
+          ++sum;
+        }
+      }
+    }
+    size_t vectors = partial.size() / group.offsets.size();
+    for (auto [row, offset] : llvm::enumerate(group.offsets)) {
+      Value correction =
+          center ? words.loadRepeated(b, corrections, offset) : nullptr;
+      for (size_t i : llvm::seq(row * vectors, (row + 1) * vectors)) {
+        if (correction)
+          partial[i] = b.create<arith::AddIOp>(
+              partial[i], reinterpret(b, correction, b.getI16Type()));
+        partial[i] = pin(b, pairs.widen(b, current[i], partial[i]));
+      }
+    }
+    return partial;
+  };
+  return emitFold(b, span * kSteps / steps, sums, addSteps);
+}
+
+SmallVector<Value> ShortSums::addWords(const Group &group, bool areStored,
+                                       ValueRange sums) {
+  // If it were broadcast outside, it would take registers from the bytes'
+  // tiers.
+  llvm::SaveAndRestore local(center,
+                             center && !areStored ? pin(b, center) : center);
+  return emitFold(b, span * kSteps, sums, [&](Size step, ValueRange current) {
+    auto filters = llvm::map_to_vector(group.weights(step), [&](Value filter) {
+      return widenWeights(filter);
+    });
+    SmallVector<Value> updated;
+    for (Size offset : group.offsets) {
+      Size lane = offset * (kUnit / 4) + step;
+      Words inputs = areStored
+                         ? Words{words.loadRepeated(b, stored[0], lane * 2),
+                                 words.loadRepeated(b, stored[1], lane * 2)}
+                         : widenInputs(pairs.loadRepeated(b, bytes, lane * 4));
+      for (const Words &filter : filters) {
+        Value sum = current[updated.size()];
+        for (auto [input, weight] : llvm::zip_equal(inputs, filter))
+          sum = words.accumulate(b, sum, input, weight);
+        updated.push_back(pin(b, sum));
+      }
+    }
+    return updated;
+  });
+}
+
+Value ShortSums::readMark(const Group &group) {
+  Value mark = commonMark;
+  for (Size offset : group.offsets)
+    mark = b.create<arith::OrIOp>(
+        mark, b.create<vector::ExtractOp>(
+                  words.asLanes(b, loadLanes(b, marks, offset, 2)), 0));
+  return mark;
+}
+
+Value ShortSums::allows(Value mark, size_t tier) {
+  Value bits = b.create<arith::AndIOp>(mark, makeInt(getTierBits(tier)));
+  return b.create<arith::CmpIOp>(CmpIPredicate::eq, bits, makeInt(0));
+}
+
+/// Takes the first tier from `tier` on that the mark allows. After those of
+/// bytes come words that are widened here, and then words that are stored.
+SmallVector<Value> ShortSums::addFrom(size_t tier, Value mark,
+                                      const Group &group, ValueRange sums) {
+  if (tier > tiers.size())
+    return addWords(group, /*areStored=*/true, sums);
+  auto take = [&] {
+    return tier < tiers.size() ? addBytes(group, tiers[tier], sums)
+                               : addWords(group, /*areStored=*/false, sums);
+  };
+  return emitIf(b, allows(mark, tier), sums.getTypes(), take,
+                [&] { return addFrom(tier + 1, mark, group, sums); });
+}
+
+SmallVector<Value> ShortSums::addRun(int64_t count,
+                                     function_ref<Group(Size)> getGroup,
+                                     ValueRange sums) {
+  // LLVM would otherwise keep a pointer for each row in each tier.
+  auto locate = [&](Size index) {
+    Group group = getGroup(index * span);
+    for (Size &offset : group.offsets)
+      offset = makeOpaque(b, offset);
+    return group;
+  };
+  if (count == span) {
+    Group group = locate(0);
+    return addFrom(0, readMark(group), group, sums);
+  }
+
+  // The state is the next group and the sums. The fastest tier has a loop of
+  // its own, so that the others' registers are not in its way.
+  auto advance = [&](Size index, SmallVector<Value> updated) {
+    updated.insert(updated.begin(), (index + 1).materialize(b));
+    return updated;
+  };
+  auto isInRun = [&](ValueRange state) {
+    return emitLess(b, {b, state.front()}, count / span);
+  };
+  auto goesOnFast = [&](ValueRange state) -> Value {
+    Value mark = readMark(locate({b, state.front()}));
+    return b.create<arith::AndIOp>(isInRun(state), allows(mark, 0));
+  };
+  auto addFast = [&](ValueRange state) {
+    Size index(b, state.front());
+    return advance(index,
+                   addBytes(locate(index), tiers.front(), state.drop_front()));
+  };
+  auto addUpToOther = [&](ValueRange start) {
+    SmallVector<Value> state = emitWhile(b, start, goesOnFast, addFast);
+    auto addOther = [&] {
+      Size index = makeOpaque(b, {b, state.front()});
+      Group group = locate(index);
+      return advance(index, addFrom(1, readMark(group), group,
+                                    ValueRange(state).drop_front()));
+    };
+    return emitIf(b, isInRun(state), start.getTypes(), addOther,
+                  [&] { return state; });
+  };
+  SmallVector<Value> state =
+      emitWhile(b, advance(-1, sums), isInRun, addUpToOther);
+  return llvm::to_vector(llvm::drop_begin(state));
+}
