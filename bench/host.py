@@ -8,6 +8,8 @@ from typing import NamedTuple
 from examples.runners import capture
 
 VNNI_FLAGS = {"avx512_vnni": "AVX-512 VNNI", "avx_vnni": "AVX-VNNI"}
+# As many as the decoder has, so that the caches hold as large a part.
+MEMORY_BYTES = 86_000_000
 
 
 def describe_cpu() -> str:
@@ -39,4 +41,7 @@ def measure_peaks(thread_counts: Sequence[int], target: str, folder: Path) -> di
     capture(
         ["clang", "-O2", cpu, "-pthread", str(Path(__file__).with_name("peak.c")), "-o", program]
     )
-    return {n: Peak(*map(float, capture([program, str(n)]).split())) for n in thread_counts}
+    return {
+        n: Peak(*map(float, capture([program, str(n), str(MEMORY_BYTES)]).split()))
+        for n in thread_counts
+    }

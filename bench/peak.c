@@ -1,5 +1,5 @@
 // Prints the integer operations, and then the bytes from memory, that this CPU
-// manages in a second on a number of threads: peak THREADS.
+// manages in a second on a number of threads: peak THREADS BYTES.
 
 #include <immintrin.h>
 #include <pthread.h>
@@ -14,7 +14,7 @@ typedef __m512i Vector;
 typedef __m256i Vector;
 #endif
 
-enum { kSums = 12, kSteps = 2000000, kBytes = 256 << 20, kTrials = 9 };
+enum { kSums = 12, kSteps = 2000000, kPasses = 8, kTrials = 9 };
 
 // Without VNNI, this is the quickest multiply, whose sums are not exact.
 static Vector addProducts(Vector sums, Vector x, Vector y) {
@@ -42,14 +42,21 @@ static void *multiply(void *unused) {
   return unused;
 }
 
+/// Each thread's part of the memory.
+static size_t bytes;
+
 static void *readMemory(void *buffer) {
   const Vector *vectors = buffer;
-  Vector all = {0};
-  for (size_t i = 0; i < kBytes / sizeof(Vector); ++i) {
-    __builtin_prefetch((const char *)&vectors[i] + 2048);
-    all ^= vectors[i];
+  size_t half = bytes / sizeof(Vector) / 2;
+  for (int pass = 0; pass < kPasses; ++pass) {
+    Vector all = {0};
+    for (size_t i = 0; i < half; ++i) {
+      __builtin_prefetch((const char *)&vectors[i] + 2048);
+      __builtin_prefetch((const char *)&vectors[half + i] + 2048);
+      all ^= vectors[i] ^ vectors[half + i];
+    }
+    __asm__ volatile("" : : "v"(all) : "memory");
   }
-  __asm__ volatile("" : : "v"(all));
   return NULL;
 }
 
@@ -66,7 +73,7 @@ static double getRate(void *(*work)(void *), int threads, char *memory) {
     pthread_t workers[threads];
     double start = now();
     for (int i = 0; i < threads; ++i)
-      if (pthread_create(&workers[i], NULL, work, memory + (size_t)i * kBytes))
+      if (pthread_create(&workers[i], NULL, work, memory + (size_t)i * bytes))
         exit(1);
     for (int i = 0; i < threads; ++i)
       pthread_join(workers[i], NULL);
@@ -77,14 +84,17 @@ static double getRate(void *(*work)(void *), int threads, char *memory) {
 }
 
 int main(int argc, char **argv) {
-  int threads = argc == 2 ? atoi(argv[1]) : 0;
-  char *memory =
-      threads > 0 ? aligned_alloc(64, (size_t)threads * kBytes) : NULL;
+  int threads = argc == 3 ? atoi(argv[1]) : 0;
+  if (threads <= 0)
+    return 1;
+  bytes = (size_t)atoll(argv[2]) / (size_t)threads / 4096 * 4096;
+  char *memory = aligned_alloc(4096, (size_t)threads * bytes);
   if (!memory)
     return 1;
-  memset(memory, 1, (size_t)threads * kBytes);
+  memset(memory, 1, (size_t)threads * bytes);
   double operations = 2.0 * sizeof(Vector) * kSums * kSteps;
   printf("%g ", operations * getRate(multiply, threads, memory));
-  printf("%g\n", kBytes * getRate(readMemory, threads, memory));
+  printf("%g\n",
+         (double)bytes * kPasses * getRate(readMemory, threads, memory));
   free(memory);
 }

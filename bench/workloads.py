@@ -1,7 +1,9 @@
 """The models that are timed, each with its inputs and the check that QDialect must pass first."""
 
 import itertools
+import math
 import sys
+import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +21,7 @@ from examples.minilm import model as minilm
 from examples.minilm.embed import MIN_SIMILARITY
 from examples.resnet50 import model as resnet50
 from examples.resnet50 import photos
-from examples.runners import open_session
+from examples.runners import open_session, run_qdialect
 from examples.smollm import model as smollm
 from examples.smollm.decoders import OnnxRuntimeDecoder, QDialectDecoder
 from examples.smollm.generate import compare_perplexity
@@ -31,6 +33,9 @@ PHOTO = "coffee.png"
 RESNET50_FLOOR_DB = 35.0
 # Other networks spread it more or less, so they are held to those non-saturating kernels.
 SLACK_DB = 3.0
+# Where those score less than this, or hide all differences, the layers are checked one by one.
+TELLING_DB = 10.0
+VERIFIED: set[tuple[Path, tuple[bytes, ...]]] = set()
 ENCODER_LENGTHS = (16, 128, 512)
 PROMPT_LENGTH = 128
 
@@ -59,6 +64,18 @@ def run_without_saturation(model: Path, feeds: Feeds) -> Any:
     return onnxruntime.InferenceSession(model, options).run(None, feeds)
 
 
+def verify_layers(model: Path, feeds: Feeds, outputs: tuple[bytes, ...]) -> str:
+    """Exits unless each layer matches the evaluator's, in a run that has these outputs."""
+    if (model, outputs) not in VERIFIED:
+        with tempfile.TemporaryDirectory() as folder:
+            np.save(photo := Path(folder, "photo.npy"), feeds[resnet50.INPUT_NAME])
+            first = run_qdialect(model, {resnet50.INPUT_NAME: photo}, "--verify")
+        if first.tobytes() != outputs[0]:
+            sys.exit(f"error: {model.name}: the library's output is not that of q-run --verify")
+        VERIFIED.add((model, outputs))
+    return "every layer matches the evaluator's"
+
+
 def check_image(model: Path, feeds: Feeds, floor: float | None, library: Path, threads: int) -> str:
     expected = open_session(model, optimize=False).run(None, feeds)
     actual = qdialect.InferenceSession(library, threads=threads).run(None, feeds)
@@ -68,6 +85,8 @@ def check_image(model: Path, feeds: Feeds, floor: float | None, library: Path, t
         floors = [sqnr_db(x, y) - SLACK_DB for x, y in zip(expected, exact, strict=True)]
     elif actual[0].argmax() != expected[0].argmax():
         sys.exit(f"error: {model.name}: expected top class {expected[0].argmax()}")
+    if not all(least and TELLING_DB < least < math.inf for least in floors):
+        return verify_layers(model, feeds, tuple(x.tobytes() for x in actual))
     lines = []
     for theirs, ours, least in zip(expected, actual, floors, strict=True):
         lines.append(f"{sqnr_db(theirs, ours):.1f} dB, against a floor of {least:.1f}")

@@ -27,7 +27,7 @@ def make_inputs(shape, zero):
     for level in [15, 16, 17, 31, 32, 33, 41, 42, 43, 44, 45, 46, 63, 64, 65, 127, 128, 129, 255]:
         for sign in [-1, 1] if zero else [1]:
             yield np.full(shape, zero + sign * level)
-            yield zero + sign * level * (random.random(shape[:-1] + (1,)) < 0.05) * np.ones(shape)
+            yield zero + sign * level * (random.random((*shape[:-1], 1)) < 0.05) * np.ones(shape)
 
 
 def make_weights(shape):

@@ -4,6 +4,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -139,13 +140,13 @@ def check_sizes():
         r"arena: 64 bytes for these inputs' sizes",
     ]:
         assert re.search(f"^{line}$", printed, re.MULTILINE), printed
-    with open("report.json") as file:
+    with Path("report.json").open() as file:
         assert json.load(file)["report"]["summary"]["float"] == 1
 
 
 def check_strange_names():
     model = parse("(float[2] x) => (y) { [NAME] y = Exp(x) }")
-    with open("model.onnx", "wb") as file:
+    with Path("model.onnx").open("wb") as file:
         file.write(model.SerializeToString().replace(b"NAME", b'"\xff\n\x1b'))
     assert report("--verify")["nodes"][0]["node"] == '"\ufffd\n\x1b'
     assert '"\\xFF\\x0A\\x1B' in run("q-run", "model.onnx", "--verify").stdout

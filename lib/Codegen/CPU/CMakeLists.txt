@@ -18,4 +18,5 @@ qdialect_library(QDialectCodegenCPU
   TaskInput.cpp
   TiedTables.cpp
   Tile.cpp
+  UnpackedTiles.cpp
   USES QDialectCodegenCommon QDialectTarget)

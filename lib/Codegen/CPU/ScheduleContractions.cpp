@@ -11,6 +11,7 @@
 #include "ShortSums.h"
 #include "TaskInput.h"
 #include "Tile.h"
+#include "UnpackedTiles.h"
 
 namespace mlir::q {
 #define GEN_PASS_DEF_SCHEDULECONTRACTIONSPASS
@@ -77,6 +78,7 @@ private:
   /// Where each pixel starts in the input.
   Value pixelOffsets;
   Value stripSums;
+  Value stripBytes;
   /// How much of the next strip's weights a tile asks for in each step, so that
   /// this strip's tiles fetch them between them.
   Size prefetchedElements;
@@ -163,7 +165,9 @@ SmallVector<Value> TileSchedule::addRun(const Tile &tile, Size firstStep,
     return addStep(getOffsets(step * pitch),
                    loadFilters(tile, firstStep + step), current);
   };
-  if (!contraction.isDepthwise() || panels.getSteps() > kUnrolledSteps)
+  // Without a dot instruction, a step needs registers of its own.
+  if (!contraction.isDepthwise() || panels.getSteps() > kUnrolledSteps ||
+      panels.dot.intrinsic.empty())
     return emitFold(b, panels.getSteps(), sums, addOne);
   SmallVector<Value> current(sums);
   for (int64_t step : llvm::seq(panels.getSteps()))
@@ -276,13 +280,15 @@ void TileSchedule::emitStrip(const Task &task, Size firstPanel,
                 emitTileTail(kernel, contraction.op->getResult(0),
                              {stripSums, panels.getStripWidth(), pixel, rows,
                               task.group * panels.filtersPerGroup + filter,
-                              lanes});
+                              lanes, stripBytes});
               });
 }
 
 void TileSchedule::emitTask(const Task &task) {
   stripSums = emitStackBuffer(b, getStripRows() * panels.getStripWidth(),
                               panels.dot.sumType);
+  stripBytes = emitStackBuffer(b, getStripRows() * panels.getStripWidth(),
+                               b.getI8Type());
   input = taskInput.stage(task, blocking.maxRows);
   locatePixels(task);
   prefetchedElements =
@@ -345,22 +351,27 @@ struct ScheduleContractions
     FailureOr<CpuTarget> cpu = CpuTarget::get(target, getOperation().getLoc());
     if (failed(cpu))
       return signalPassFailure();
+    std::unique_ptr<Kernel> kernel = Kernel::get(getOperation());
+    if (kernel &&
+        (schedulePacked(*kernel, *cpu->isa) ||
+         scheduleUnpacked(*kernel, *cpu->isa)) &&
+        failed(kernel->finish()))
+      signalPassFailure();
+  }
+
+  bool schedulePacked(Kernel &kernel, const VectorIsa &isa) {
     std::optional<Contraction> contraction =
         Contraction::findCentered(getOperation());
-    std::unique_ptr<Kernel> kernel = Kernel::get(getOperation());
-    if (!contraction || !kernel ||
-        !kernel->hasTailAfter(contraction->op.getResult(0)))
-      return;
-    std::optional<Panels> panels = Panels::choose(*contraction, *cpu->isa);
+    if (!contraction || !kernel.hasTailAfter(contraction->op.getResult(0)))
+      return false;
+    std::optional<Panels> panels = Panels::choose(*contraction, isa);
     Value weights = panels
                         ? findPackedWeights(*contraction,
                                             panels->getPackedType(*contraction))
                         : nullptr;
-    if (!weights)
-      return;
-    TileSchedule(*kernel, *contraction, *panels, *cpu->isa, weights).emit();
-    if (failed(kernel->finish()))
-      signalPassFailure();
+    if (weights)
+      TileSchedule(kernel, *contraction, *panels, isa, weights).emit();
+    return weights != nullptr;
   }
 };
 } // namespace

@@ -4,6 +4,7 @@
 
 #include "Dialects.h"
 #include "QDialect/Codegen/Common/Loops.h"
+#include "QDialect/Support/Values.h"
 
 using namespace mlir;
 using namespace mlir::q;
@@ -63,18 +64,49 @@ void q::withColumns(ImplicitLocOpBuilder &b, Size panel, int64_t width,
         [&] { return emitBody(rest); });
 }
 
+/// The first bytes in the tail after `sums` that are looked up, or null.
+static Value findKeys(Value sums) {
+  SetVector<Operation *> tail(llvm::from_range, sums.getUsers());
+  for (size_t i = 0; i < tail.size(); ++i) {
+    auto op = dyn_cast<linalg::GenericOp>(tail[i]);
+    if (!op)
+      continue;
+    // A lookup takes its bytes through a cast.
+    auto cast = op.getOperand(0).getDefiningOp<linalg::GenericOp>();
+    if (!op.getOps<tensor::ExtractOp>().empty() && tail.contains(cast) &&
+        cast.getNumDpsInputs() == 1 &&
+        elementTypeOf(cast.getOperand(0)).isInteger(8))
+      return cast.getOperand(0);
+    tail.insert_range(op->getUsers());
+  }
+  return nullptr;
+}
+
 void q::emitTileTail(Kernel &kernel, Value sums, const FinishedTile &tile) {
   ImplicitLocOpBuilder &b = kernel.builder();
-  // LLVM would keep the tail's scalars in registers, and spill sums instead.
-  kernel.withLocalScalars([&] {
-    emitLoop(b, 0, tile.rows, 1, [&](Size row) {
-      ElementReader reader(kernel,
-                           getPointInRow(kernel, kernel.getDestination(),
-                                         tile.firstRow + row, tile.firstColumn,
-                                         tile.columns));
-      reader.provide(sums,
-                     loadLanes(b, tile.buffer, row * tile.pitch, tile.columns));
-      reader.write(kernel.getDestination(), reader.read(kernel.getResult()));
+  auto forEachRow = [&](function_ref<void(ElementReader &, Size)> body) {
+    // LLVM would keep the tail's scalars in registers, and spill sums instead.
+    kernel.withLocalScalars([&] {
+      emitLoop(b, 0, tile.rows, 1, [&](Size row) {
+        ElementReader reader(kernel,
+                             getPointInRow(kernel, kernel.getDestination(),
+                                           tile.firstRow + row,
+                                           tile.firstColumn, tile.columns));
+        Size offset = row * tile.pitch;
+        reader.provide(sums, loadLanes(b, tile.buffer, offset, tile.columns));
+        body(reader, offset);
+      });
     });
+  };
+  // In one loop, a lookup's many shuffles would all wait for their keys.
+  Value keys = tile.bytes ? findKeys(sums) : nullptr;
+  if (keys)
+    forEachRow([&](ElementReader &reader, Size offset) {
+      storeLanes(b, tile.bytes, offset, reader.readAllLanes(keys));
+    });
+  forEachRow([&](ElementReader &reader, Size offset) {
+    if (keys)
+      reader.provide(keys, loadLanes(b, tile.bytes, offset, tile.columns));
+    reader.write(kernel.getDestination(), reader.read(kernel.getResult()));
   });
 }

@@ -35,6 +35,8 @@ struct FinishedTile {
   Size rows;
   Size firstColumn;
   int64_t columns;
+  /// Room for as many bytes as there are sums, or null.
+  Value bytes = nullptr;
 };
 
 /// Computes and stores the kernel's result, given a tile of `sums`.

@@ -125,8 +125,7 @@ func.func @unpadded_window_is_read_in_place(%x: tensor<?x9x8xui8>, %w: tensor<16
 // CHECK-LABEL: func @padding_is_copied(
 // CHECK:         scf.forall
 // CHECK:         %[[COPY:.+]] = memref.alloc(
-// CHECK:         %[[PADDING:.+]] = vector.broadcast %c0_i8
-// CHECK:         vector.store %[[PADDING]], %[[COPY]]
+// CHECK:         vector.store %cst{{.*}}, %[[COPY]]
 // CHECK:         %[[PIXELS:.+]] = vector.load {{.+}} vector<64xi8>
 // CHECK:         vector.store %[[PIXELS]], %[[COPY]]
 // CHECK:         vpdpbusd
@@ -179,4 +178,31 @@ func.func private @kernel(%x: tensor<4x4xf32>) -> tensor<4x4xf32> attributes {q.
   %0 = q.matmul %x, %x : (tensor<4x4xf32>, tensor<4x4xf32>) -> tensor<4x4xf32>
   %1 = q.transpose %0 [1, 0] : tensor<4x4xf32> -> tensor<4x4xf32>
   return %1 : tensor<4x4xf32>
+}
+
+// -----
+
+// CHECK-LABEL:   func @unknown_columns_are_not_packed(
+// CHECK:           scf.forall
+// CHECK-COUNT-4:   arith.mulf {{.+}} : vector<32xf32>
+func.func @unknown_columns_are_not_packed(%x: tensor<?x5xf32>, %w: tensor<5x?xf32>) -> tensor<?x?xf32> {
+  %0 = q.matmul %x, %w : (tensor<?x5xf32>, tensor<5x?xf32>) -> tensor<?x?xf32>
+  return %0 : tensor<?x?xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func @lookup_has_its_own_loop(
+// CHECK:         %[[KEYS:.+]] = memref.alloca() {{.+}}xi8>
+// CHECK:         vpdpbusd
+// CHECK:         vector.store %{{.+}}, %[[KEYS]]
+// CHECK:         scf.for
+// CHECK:         vector.load %[[KEYS]]
+// CHECK:         vector.gather
+func.func @lookup_has_its_own_loop(%x: tensor<?x8xui8>, %w: tensor<8x16xi8>, %table: tensor<256xui8>) -> tensor<?x16xui8> {
+  %0 = q.matmul %x, %w : (tensor<?x8xui8>, tensor<8x16xi8>) -> tensor<?x16xi32>
+  %1 = q.cast %0 : tensor<?x16xi32> -> tensor<?x16xui8>
+  %2 = q.cast %1 : tensor<?x16xui8> -> tensor<?x16xi32>
+  %3 = q.gather %table, %2 {axis = 0} : (tensor<256xui8>, tensor<?x16xi32>) -> tensor<?x16xui8>
+  return %3 : tensor<?x16xui8>
 }

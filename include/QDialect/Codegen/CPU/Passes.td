@@ -32,7 +32,8 @@ def ScheduleContractionsPass
   let description = [{
     The kernel becomes an `scf.forall` over blocks of pixels and filters. Each
     task stages the input that it needs, sums tiles in registers with the
-    target's dot instruction, and applies the kernel's tail to each tile.
+    target's dot instruction, and applies the kernel's tail to each strip of tiles. A
+    product whose weights have unknown sizes gets tiles of plain arithmetic.
   }];
 }
 
