@@ -7,7 +7,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import gpu, report, startup, timing
+from bench import data, gpu, report, startup, timing
 from bench.code_objects import CHIPS
 from bench.engines import ENGINES, ONNX_RUNTIME, QDIALECT
 from bench.host import describe_cpu, measure_peaks
@@ -91,6 +91,15 @@ def print_latencies(names: list[str], args: argparse.Namespace) -> None:
         report.draw_chart(measurements, settings, f"Batch 1 on {describe_cpu()}", args.chart)
 
 
+def print_data(args: argparse.Namespace) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        print(
+            f"A {data.ROWS} x {data.DEPTH} x {data.COLUMNS} product on one thread:",
+            data.data_table(Path(folder), args.target, args.seconds),
+            sep="\n\n",
+        )
+
+
 def print_startup(args: argparse.Namespace) -> None:
     threads = args.threads[-1]
     with tempfile.TemporaryDirectory() as folder:
@@ -118,6 +127,7 @@ def print_gpu_code(args: argparse.Namespace) -> None:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
+    "data": print_data,
     "startup": print_startup,
     "gpu-code": print_gpu_code,
 }

@@ -14,7 +14,7 @@ from examples.smollm.model import HEAD_DEPTH
 
 Sizes = POINTER(c_int64)
 # By ONNX's numbers, the types that the benchmark's models return.
-TYPES = {1: np.float32, 7: np.int64}
+TYPES = {1: np.float32, 6: np.int32, 7: np.int64}
 
 
 # These follow Model.h.

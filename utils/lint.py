@@ -60,7 +60,8 @@ def run_clang_tidy(files: Sequence[Path]) -> bool:
             folders.setdefault(file.parent, []).append(ROOT / file)
 
     def check(folder: Path) -> bool:
-        sources = folders[folder]
+        # The macros of <link.h> clash with LLVM's names for the same constants.
+        sources = sorted(folders[folder], key=lambda source: "<link.h>" in source.read_text())
         unit = BUILD / "lint" / f"{'-'.join(folder.parts)}.cpp"
         unit.parent.mkdir(exist_ok=True)
         unit.write_text("".join(f'#include "{source}"\n' for source in sources), encoding="utf-8")

@@ -12,7 +12,7 @@ extern "C" {
 /// The numbers are those of ONNX's TensorProto.DataType. An element of 2 or 4
 /// bits fills a byte, extended as its sign says.
 typedef int32_t QDialectElementType;
-enum {
+enum { // NOLINT(performance-enum-size): C has no base types.
   QDialectFloat32 = 1,
   QDialectUInt8 = 2,
   QDialectInt8 = 3,

@@ -60,6 +60,7 @@ qdialect_library(QDialectImport
   SharedExponentRules.cpp
   SignalRules.cpp
   SliceRules.cpp
+  SparseTensors.cpp
   TensorReader.cpp
   Unsupported.cpp
   WindowAttributes.cpp

@@ -17,6 +17,8 @@ using namespace mlir::q;
 /// Calls can nest and multiply, so a small file could exhaust stack or time.
 static constexpr size_t kMaxNesting = 48;
 static constexpr int64_t kMaxNestedNodes = int64_t{1} << 18;
+/// NumPy's limit. Kernels take time and stack for each axis.
+static constexpr int64_t kMaxRank = 64;
 
 GraphImporter::GraphImporter(const onnx::ModelProto &model, int opset,
                              StringRef path, Block &entry, Location location)
@@ -44,7 +46,16 @@ llvm::Error Scope::addInitializers(const onnx::GraphProto &graph) {
   return llvm::Error::success();
 }
 
+static llvm::Error checkRank(StringRef name, int64_t rank) {
+  if (rank <= kMaxRank)
+    return llvm::Error::success();
+  return makeError("'{0}' has rank {1}, and the limit is {2}", name, rank,
+                   kMaxRank);
+}
+
 llvm::Error Scope::define(StringRef name, Value value) {
+  if (llvm::Error error = checkRank(name, value ? rankOf(value) : 0))
+    return error;
   if (initializers.contains(name) || !values.try_emplace(name, value).second)
     return makeError("'{0}' is defined twice", name);
   return llvm::Error::success();
@@ -53,6 +64,8 @@ llvm::Error Scope::define(StringRef name, Value value) {
 llvm::Expected<Value>
 GraphImporter::readInitializer(const onnx::TensorProto &initializer) {
   StringRef name = initializer.name();
+  if (llvm::Error error = checkRank(name, initializer.dims_size()))
+    return error;
   llvm::Expected<Tensor> tensor = tensors.read(initializer);
   if (!tensor)
     return addSubject("initializer '" + name + "'", tensor.takeError());

@@ -8,6 +8,7 @@
 #include "QDialect/Import/Schema.h"
 #include "QDialect/Support/Error.h"
 #include "Regions.h"
+#include "SparseTensors.h"
 #include "Unsupported.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -268,6 +269,8 @@ importModule(llvm::MemoryBufferRef file, MLIRContext *context,
              bool returnsAll) {
   onnx::ModelProto model;
   if (llvm::Error error = parseModel(file.getBuffer(), model))
+    return error;
+  if (llvm::Error error = makeTensorsDense(model, file.getBufferIdentifier()))
     return error;
   if (llvm::Error error = fixShapes(*model.mutable_graph(), shapes))
     return error;

@@ -93,7 +93,7 @@ TEST(Session, CompilesOnceUnlessItHasPassesOfItsOwn) {
   EXPECT_TRUE(compiles());
   options.addPasses = [](OpPassManager &) {};
   EXPECT_TRUE(compiles());
-  llvm::sys::fs::remove_directories(folder);
+  EXPECT_FALSE(llvm::sys::fs::remove_directories(folder));
 }
 
 TEST(Executable, SharesCodeThatOutlivesTheFirst) {

@@ -150,7 +150,8 @@ Traversal VectorSchedule::tryTraversal(std::optional<size_t> axis,
   trial.erase();
   // Each round of shuffles, the load and the store take one for a row.
   auto columns = static_cast<double>(getBlockColumns());
-  if ((traversal.transposes = transposes))
+  traversal.transposes = transposes;
+  if (transposes)
     traversal.cost += (std::log2(columns) + 2) / columns;
   return traversal;
 }

@@ -23,7 +23,7 @@ using namespace mlir::q;
 
 Linker::~Linker() {
   if (!folder.empty())
-    (void)llvm::sys::fs::remove_directories(folder);
+    std::ignore = llvm::sys::fs::remove_directories(folder);
 }
 
 llvm::Error Linker::addInput(StringRef name,

@@ -39,7 +39,9 @@ static SmallVector<AffineExpr> inferConverted(AxisParametersOpInterface op,
   if (!axis)
     return shape;
   SmallVector<AffineExpr> expected = {shape[*axis]};
+  std::string blocks;
   if (std::optional<uint64_t> blockSize = op.getBlockSize()) {
+    blocks = " (block_size " + std::to_string(*blockSize) + ")";
     expected = shape;
     expected[*axis] = shape[*axis].ceilDiv(*blockSize);
   }
@@ -48,7 +50,8 @@ static SmallVector<AffineExpr> inferConverted(AxisParametersOpInterface op,
     for (auto [i, size] : llvm::enumerate(rules.getShape(parameter)))
       rules.unify(size, expected[i],
                   "the number of " + Twine(name) + " for axis " +
-                      Twine(op.getBlockSize() ? i : *axis));
+                      Twine(op.getBlockSize() ? i : *axis) +
+                      (i == *axis ? blocks : ""));
   return shape;
 }
 

@@ -20,6 +20,10 @@ using namespace mlir::q;
 
 /// Bounds the size of a kernel's code, and the recursion that builds it.
 static constexpr size_t kMaxKernelOps = 96;
+/// Likewise for a concatenation's parts. More are first joined in groups, which
+/// are small enough for their producers to fuse.
+static constexpr size_t kMaxParts = 64;
+static constexpr size_t kGroupedParts = 16;
 
 static bool isHeavy(Operation *op) {
   return isa<AttentionOp, BlockMatMulOp, ConvOp, MatMulOp, PoolOp, ReduceOp>(
@@ -121,8 +125,28 @@ static Access getAccess(OpOperand &operand) {
   return isa<BroadcastOp>(user) ? Access::Repeated : Access::Moved;
 }
 
+static void groupParts(ConcatOp op) {
+  GraphBuilder b(op);
+  while (op.getInputs().size() > kMaxParts) {
+    SmallVector<Value> parts = op.getInputs();
+    SmallVector<Value> groups;
+    for (size_t first = 0; first < parts.size(); first += kGroupedParts) {
+      ArrayRef<Value> group =
+          ArrayRef(parts).drop_front(first).take_front(kGroupedParts);
+      groups.push_back(
+          group.size() == 1
+              ? group.front()
+              : b.build<ConcatOp>(elementTypeOf(op), group, op.getAxis()));
+    }
+    op.getInputsMutable().assign(groups);
+  }
+}
+
 Partitioner::Partitioner(Block &block, int64_t fusedRows)
     : fusedRows(fusedRows) {
+  for (ConcatOp op : block.getOps<ConcatOp>())
+    groupParts(op);
+
   // With a copy for each use, a cheap operation can join every user's kernel.
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     if (!isCheap(&op) && !isa<PadOp>(op))

@@ -72,6 +72,7 @@ const char *qrtFetchMirror(QrtMirror *mirror);
 /// Makes the next run start from the host's bytes.
 void qrtForgetMirror(QrtMirror *mirror);
 
+// NOLINTNEXTLINE(performance-enum-size): C has no base types.
 typedef enum QrtSpanKind {
   /// Comes after its kernels.
   QrtRunSpan,

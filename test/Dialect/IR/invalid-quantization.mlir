@@ -142,7 +142,7 @@ func.func @flat_blocks(%x: tensor<2x7xi8>, %s: tensor<3xf32>, %z: tensor<3xi8>) 
 // -----
 
 func.func @short_block_left_out(%x: tensor<2x7xi8>, %s: tensor<2x2xf32>, %z: tensor<2x2xi8>) {
-  // expected-error @+1 {{expected the number of scales for axis 1 to be 3, got 2}}
+  // expected-error @+1 {{expected the number of scales for axis 1 (block_size 3) to be 3, got 2}}
   %0 = q.dequantize %x, %s, %z {axis = 1, block_size = 3}
       : (tensor<2x7xi8>, tensor<2x2xf32>, tensor<2x2xi8>) -> tensor<2x7xf32>
   return
