@@ -1,6 +1,7 @@
 # RUN: %python %s %t.onnx
 # RUN: %{run-everywhere} %t.onnx --input-shape=x=3x5
-# RUN: q-translate --import-onnx %t.onnx | q-opt --q-outline-kernels | grep -c 'func private' | grep -x 2
+# RUN: q-translate --import-onnx %t.onnx | q-opt --q-outline-kernels \
+# RUN:   | grep -c 'func private' | grep -x 2
 """A concatenation of many parts is joined in groups, which share their kernels."""
 
 import sys

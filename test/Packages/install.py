@@ -39,7 +39,7 @@ class Venv:
         self.run("neighbours.py", "--global", "libstdc++.so.6", "onnx", "onnxruntime", "qdialect")
         self.run("neighbours.py", "--global", "qdialect", "onnxruntime", "onnx")
         # These are the very libraries that the package has copies of.
-        twins = [ENVIRONMENT / "lib" / name for name in ["libonnx.so", "libMLIR.so"]]
+        twins = [next(ENVIRONMENT.glob(f"lib/lib{name}.so*")) for name in ["onnx", "MLIR"]]
         self.run("neighbours.py", "--global", *twins, "qdialect")
 
 

@@ -148,14 +148,14 @@ SmallVector<Value> TileSchedule::addRun(const Tile &tile, Size firstStep,
     auto getGroup = [&](Size group) {
       Size first = firstStep + group * ShortSums::kSteps;
       return ShortSums::Group{
-          getOffsets(group * (ShortSums::kChannels / ShortSums::kUnit)),
+          getOffsets(group * (ShortSums::kChannels / ShortSums::kUnit)), first,
           [&, first](Size step) {
             if (step.getOr(1) % ShortSums::kSteps == 0)
               prefetch(tile, first + step);
             return loadFilters(tile, first + step);
           }};
     };
-    return shortSums->addRun(panels.run / ShortSums::kChannels, getGroup, sums);
+    return shortSums->addRun(getGroup, sums);
   }
 
   Size pitch =
@@ -263,6 +263,8 @@ void TileSchedule::emitStrip(const Task &task, Size firstPanel,
                    : min(panels.panelsPerGroup - firstPanel, stripPanels);
   emitLoop(b, 0, count, 1, [&](Size panel) {
     Tile tile{{}, (base + firstPanel + panel) * panels.getElements(), 0};
+    if (shortSums)
+      shortSums->startPanel([&](Size step) { return loadFilters(tile, step); });
     emitLoop(b, 0, rows, blocking.tileRows, [&](Size row) {
       tile.prefetchOffset =
           tile.weightOffset + stripPanels * panels.getElements() +
@@ -295,7 +297,8 @@ void TileSchedule::emitTask(const Task &task) {
       ceilDiv(panels.getWidth() * panels.dot.depth,
               max(ceilDiv(countPixels(task), blocking.tileRows), 1));
   if (panels.hasShortSums)
-    shortSums.emplace(kernel, contraction, isa, input.buffer, input.count);
+    shortSums.emplace(kernel, contraction, panels, isa, input.buffer,
+                      input.count);
 
   auto forPanels = [&](function_ref<void(Size)> body) {
     emitLoop(b, task.firstPanel, task.endPanel, panels.getStripPanels(), body);

@@ -73,8 +73,9 @@ static int64_t getInputEnergy(const Contraction &contraction, int64_t span) {
 }
 
 ShortSums::ShortSums(Kernel &kernel, const Contraction &contraction,
-                     const VectorIsa &isa, Value bytes, Size count)
-    : b(kernel.builder()), contraction(contraction),
+                     const Panels &panels, const VectorIsa &isa, Value bytes,
+                     Size count)
+    : b(kernel.builder()), contraction(contraction), panels(panels),
       pairs(Dot::forPairs(b, isa)), words(Dot::forWords(b, isa)), bytes(bytes) {
   Size capacity(b, bytes.getDefiningOp<memref::AllocOp>().getMixedSizes()[0]);
   auto allocate = [&](int64_t divisor, Type type) -> Value {
@@ -82,7 +83,9 @@ ShortSums::ShortSums(Kernel &kernel, const Contraction &contraction,
                                      type);
   };
   marks = allocate(kUnit, b.getI16Type());
-  stored = {allocate(2, b.getI16Type()), allocate(2, b.getI16Type())};
+  denseInputs = {allocate(2, b.getI16Type()), allocate(2, b.getI16Type())};
+  denseWeights = b.create<memref::AllocOp>(
+      MemRefType::get(panels.getElements(), b.getI16Type()));
   if (Value zeroPoint = contraction.inputZeroPoint) {
     center = ElementReader(kernel, {}).read(zeroPoint);
     if (contraction.channels % (2 * kChannels) == 0 &&
@@ -95,7 +98,8 @@ ShortSums::ShortSums(Kernel &kernel, const Contraction &contraction,
 }
 
 void ShortSums::release() {
-  for (Value buffer : {marks, corrections, stored[0], stored[1]})
+  for (Value buffer :
+       {marks, corrections, denseInputs[0], denseInputs[1], denseWeights})
     if (buffer)
       b.create<memref::DeallocOp>(buffer);
 }
@@ -256,34 +260,47 @@ void ShortSums::markGroups(Size count) {
       emitFold(b, ceilDiv(count, getChunkBytes()),
                SmallVector<Value>(tiers.size(), zeros), markChunk);
 
-  Value isCommon;
   commonMark = makeInt(0);
   for (auto [tier, tally] : llvm::enumerate(tallies)) {
     bool isLast = tier + 1 == tiers.size();
     Value failures = b.create<arith::IndexCastUIOp>(
         b.getIndexType(),
         b.create<vector::ReductionOp>(vector::CombiningKind::ADD, tally));
-    isCommon = emitLess(b, count / kChannels,
-                        Size(b, failures) * (isLast ? kLastRarity : kRarity));
-    // This and all faster tiers, and after the last a bit for stored words.
-    int64_t bits = (int64_t{isLast ? 4 : 2} << tier) - 1;
-    commonMark = b.create<arith::SelectOp>(isCommon, makeInt(bits), commonMark);
+    isDense = emitLess(b, count / kChannels,
+                       Size(b, failures) * (isLast ? kLastRarity : kRarity));
+    // This and all faster tiers.
+    if (!isLast)
+      commonMark = b.create<arith::SelectOp>(
+          isDense, makeInt((int64_t{2} << tier) - 1), commonMark);
   }
-  auto nothing = [] { return SmallVector<Value>(); };
-  emitIf(
-      b, isCommon, {},
-      [&] {
-        storeWords(count);
-        return nothing();
-      },
-      nothing);
+  emitIfDense([&] { storeWords(count); });
+}
+
+void ShortSums::emitIfDense(function_ref<void()> body) {
+  auto branch = b.create<scf::IfOp>(isDense, /*withElseRegion=*/false);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(branch.thenBlock());
+  body();
+}
+
+void ShortSums::startPanel(const Weights &weights) {
+  int64_t lanes = words.lanes * words.depth;
+  emitIfDense([&] {
+    emitLoop(b, 0, panels.getTaps() * panels.getSteps(), 1, [&](Size step) {
+      Size offset = step * (2 * panels.vectors * lanes);
+      for (Value filter : weights(step))
+        for (Value half : widenWeights(filter))
+          storeLanes(b, denseWeights, std::exchange(offset, offset + lanes),
+                     half);
+    });
+  });
 }
 
 void ShortSums::storeWords(Size count) {
   int64_t width = getChunkBytes() / kSteps;
   emitLoop(b, 0, count, width, [&](Size offset) {
     for (auto [buffer, half] : llvm::zip_equal(
-             stored, widenInputs(loadLanes(b, bytes, offset, width))))
+             denseInputs, widenInputs(loadLanes(b, bytes, offset, width))))
       storeLanes(b, buffer, offset / 2, half);
   });
 }
@@ -351,32 +368,56 @@ SmallVector<Value> ShortSums::addBytes(const Group &group, int64_t steps,
   return emitFold(b, span * kSteps / steps, sums, addSteps);
 }
 
-SmallVector<Value> ShortSums::addWords(const Group &group, bool areStored,
-                                       ValueRange sums) {
-  // If it were broadcast outside, it would take registers from the bytes'
-  // tiers.
-  llvm::SaveAndRestore local(center,
-                             center && !areStored ? pin(b, center) : center);
+SmallVector<Value>
+ShortSums::addWordStep(ArrayRef<Words> filters,
+                       function_ref<Words(size_t row)> getInputs,
+                       ValueRange sums) {
+  SmallVector<Value> updated;
+  for (size_t row : llvm::seq(sums.size() / filters.size())) {
+    Words inputs = getInputs(row);
+    for (const Words &filter : filters) {
+      Value sum = sums[updated.size()];
+      for (auto [input, weight] : llvm::zip_equal(inputs, filter))
+        sum = words.accumulate(b, sum, input, weight);
+      updated.push_back(pin(b, sum));
+    }
+  }
+  return updated;
+}
+
+SmallVector<Value> ShortSums::addWords(const Group &group, ValueRange sums) {
+  // Broadcast outside, it would take registers from the faster tiers.
+  llvm::SaveAndRestore local(center, center ? pin(b, center) : center);
   return emitFold(b, span * kSteps, sums, [&](Size step, ValueRange current) {
     auto filters = llvm::map_to_vector(group.weights(step), [&](Value filter) {
       return widenWeights(filter);
     });
-    SmallVector<Value> updated;
-    for (Size offset : group.offsets) {
-      Size lane = offset * (kUnit / 4) + step;
-      Words inputs = areStored
-                         ? Words{words.loadRepeated(b, stored[0], lane * 2),
-                                 words.loadRepeated(b, stored[1], lane * 2)}
-                         : widenInputs(pairs.loadRepeated(b, bytes, lane * 4));
-      for (const Words &filter : filters) {
-        Value sum = current[updated.size()];
-        for (auto [input, weight] : llvm::zip_equal(inputs, filter))
-          sum = words.accumulate(b, sum, input, weight);
-        updated.push_back(pin(b, sum));
-      }
-    }
-    return updated;
+    auto getInputs = [&](size_t row) {
+      return widenInputs(pairs.loadRepeated(
+          b, bytes, group.offsets[row] * kUnit + step * pairs.depth));
+    };
+    return addWordStep(filters, getInputs, current);
   });
+}
+
+SmallVector<Value> ShortSums::addDenseRun(const Group &first, ValueRange sums) {
+  int64_t lanes = words.lanes * words.depth;
+  return emitFold(
+      b, panels.getSteps(), sums, [&](Size step, ValueRange current) {
+        auto filters =
+            llvm::map_to_vector(llvm::seq(panels.vectors), [&](int64_t i) {
+              Size offset =
+                  ((first.firstStep + step) * panels.vectors + i) * 2 * lanes;
+              return Words{loadLanes(b, denseWeights, offset, lanes),
+                           loadLanes(b, denseWeights, offset + lanes, lanes)};
+            });
+        auto getInputs = [&](size_t row) {
+          Size offset = first.offsets[row] * (kUnit / 2) + step * words.depth;
+          return Words{words.loadRepeated(b, denseInputs[0], offset),
+                       words.loadRepeated(b, denseInputs[1], offset)};
+        };
+        return addWordStep(filters, getInputs, current);
+      });
 }
 
 Value ShortSums::readMark(const Group &group) {
@@ -393,23 +434,32 @@ Value ShortSums::allows(Value mark, size_t tier) {
   return b.create<arith::CmpIOp>(CmpIPredicate::eq, bits, makeInt(0));
 }
 
-/// Takes the first tier from `tier` on that the mark allows. After those of
-/// bytes come words that are widened here, and then words that are stored.
+/// Takes the first tier from `tier` on that the mark allows, or else words.
 SmallVector<Value> ShortSums::addFrom(size_t tier, Value mark,
                                       const Group &group, ValueRange sums) {
-  if (tier > tiers.size())
-    return addWords(group, /*areStored=*/true, sums);
-  auto take = [&] {
-    return tier < tiers.size() ? addBytes(group, tiers[tier], sums)
-                               : addWords(group, /*areStored=*/false, sums);
-  };
-  return emitIf(b, allows(mark, tier), sums.getTypes(), take,
-                [&] { return addFrom(tier + 1, mark, group, sums); });
+  if (tier == tiers.size())
+    return addWords(group, sums);
+  return emitIf(
+      b, allows(mark, tier), sums.getTypes(),
+      [&] { return addBytes(group, tiers[tier], sums); },
+      [&] { return addFrom(tier + 1, mark, group, sums); });
 }
 
-SmallVector<Value> ShortSums::addRun(int64_t count,
-                                     function_ref<Group(Size)> getGroup,
+SmallVector<Value> ShortSums::addRun(function_ref<Group(Size)> getGroup,
                                      ValueRange sums) {
+  auto addDense = [&] {
+    Group first = getGroup(0);
+    for (Size &offset : first.offsets)
+      offset = makeOpaque(b, offset);
+    return addDenseRun(first, sums);
+  };
+  return emitIf(b, isDense, sums.getTypes(), addDense,
+                [&] { return addMarkedRun(getGroup, sums); });
+}
+
+SmallVector<Value> ShortSums::addMarkedRun(function_ref<Group(Size)> getGroup,
+                                           ValueRange sums) {
+  int64_t count = panels.run / kChannels;
   // LLVM would otherwise keep a pointer for each row in each tier.
   auto locate = [&](Size index) {
     Group group = getGroup(index * span);

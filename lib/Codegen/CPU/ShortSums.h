@@ -3,7 +3,7 @@
 #ifndef QDIALECT_LIB_CODEGEN_CPU_SHORTSUMS_H
 #define QDIALECT_LIB_CODEGEN_CPU_SHORTSUMS_H
 
-#include "Dot.h"
+#include "Panels.h"
 #include "QDialect/Codegen/Common/Kernel.h"
 #include "QDialect/Support/Tensor.h"
 
@@ -39,18 +39,25 @@ public:
   /// Builds the marks for the first `count` of a task's `bytes`, and centers
   /// those. Four registers beyond them must be readable.
   ShortSums(Kernel &kernel, const Contraction &contraction,
-            const VectorIsa &isa, Value bytes, Size count);
+            const Panels &panels, const VectorIsa &isa, Value bytes,
+            Size count);
 
   /// Loads a step's registers of weights.
   using Weights = std::function<SmallVector<Value>(Size step)>;
+  /// Must precede a panel's tiles.
+  void startPanel(const Weights &weights);
+
   /// One group of a tile's run.
   struct Group {
     /// For each row.
     SmallVector<Size> offsets;
+    /// Within the panel.
+    Size firstStep;
+    /// Counts steps from that one.
     Weights weights;
   };
-  /// Adds `count` groups to a tile's sums, which go row by row.
-  SmallVector<Value> addRun(int64_t count, function_ref<Group(Size)> getGroup,
+  /// Adds a run to a tile's sums, which go row by row.
+  SmallVector<Value> addRun(function_ref<Group(Size)> getGroup,
                             ValueRange sums);
   void release();
 
@@ -67,8 +74,14 @@ private:
   Words widenWeights(Value elements);
   SmallVector<Value> addBytes(const Group &group, int64_t steps,
                               ValueRange sums);
-  SmallVector<Value> addWords(const Group &group, bool areStored,
-                              ValueRange sums);
+  SmallVector<Value> addWords(const Group &group, ValueRange sums);
+  SmallVector<Value> addWordStep(ArrayRef<Words> filters,
+                                 function_ref<Words(size_t row)> getInputs,
+                                 ValueRange sums);
+  SmallVector<Value> addDenseRun(const Group &first, ValueRange sums);
+  SmallVector<Value> addMarkedRun(function_ref<Group(Size)> getGroup,
+                                  ValueRange sums);
+  void emitIfDense(function_ref<void()> body);
   Value readMark(const Group &group);
   Value allows(Value mark, size_t tier);
   SmallVector<Value> addFrom(size_t tier, Value mark, const Group &group,
@@ -82,6 +95,7 @@ private:
 
   ImplicitLocOpBuilder &b;
   const Contraction &contraction;
+  const Panels &panels;
   Dot pairs;
   Dot words;
   /// A scalar, or null.
@@ -99,8 +113,11 @@ private:
   /// The tiers that too many groups rule out, so that a branch for each would
   /// cost more than it saves.
   Value commonMark;
-  /// The input as words, which is filled only if they rule out all tiers.
-  Words stored;
+  /// Whether that is all tiers. Only then are the input and the current panel
+  /// stored as words.
+  Value isDense;
+  Words denseInputs;
+  Value denseWeights;
 };
 
 } // namespace mlir::q

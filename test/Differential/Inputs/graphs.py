@@ -1,7 +1,7 @@
 """Makes random Q/DQ graphs, and says how far a correct compiler's outputs may be off.
 
-Inner tensors have powers of two for scales, so that their floats are exact and no rewrite may change
-a bit, ties included. A layer that rounds differently when it is rewritten only ever ends a graph.
+Inner tensors have powers of two for scales, so that their floats are exact and no rewrite may
+change a bit, ties included. A layer that rewriting rounds differently only ever ends a graph.
 """
 
 import math
