@@ -10,7 +10,7 @@ from pathlib import Path
 from bench import data, gpu, report, startup, timing
 from bench.code_objects import CHIPS
 from bench.engines import ENGINES, ONNX_RUNTIME, QDIALECT
-from bench.host import describe_cpu, measure_peaks
+from bench.host import Peak, describe_cpu, measure_peaks
 from bench.workloads import WORKLOADS
 from examples.resnet50 import model
 
@@ -69,8 +69,15 @@ def print_latencies(names: list[str], args: argparse.Namespace) -> None:
     engines = [name for name in ENGINES if name in (QDIALECT, ONNX_RUNTIME, *peers)]
     settings = timing.Settings(engines, args.target, args.threads, args.rounds, args.seconds)
     with tempfile.TemporaryDirectory() as folder:
-        peaks = measure_peaks(args.threads, args.target, Path(folder))
-        measurements = [timing.measure(WORKLOADS[x](), settings, Path(folder)) for x in names]
+        measurements, trials = [], []
+        for name in names:
+            trials.append(measure_peaks(args.threads, args.target, Path(folder)))
+            measurements.append(timing.measure(WORKLOADS[name](), settings, Path(folder)))
+    # A busy moment would lower the peak, and so flatter every share.
+    peaks = {
+        n: Peak(max(x[n].operations for x in trials), max(x[n].bytes for x in trials))
+        for n in trials[0]
+    }
 
     print(describe_setting(args.target), *(f"{x} {version(PEERS[x])}." for x in peers))
     for threads, peak in peaks.items():

@@ -132,4 +132,4 @@ def draw_chart(
     figure.legend(*legend, loc="outside lower center", ncols=4, frameon=False)
     figure.suptitle(title, fontsize=10)
     with matplotlib.rc_context({"svg.fonttype": "none"}):
-        figure.savefig(path)
+        figure.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)
