@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 
-from bench.engines import ONNX_RUNTIME, QDIALECT
+from bench.engines import ONNX_RUNTIME, QDIALECT, Run
 from bench.library import Library
 from bench.tables import table
 from bench.time_engine import time_ms
@@ -45,7 +45,7 @@ def data_table(folder: Path, target: str, seconds: float) -> str:
         onnx.save(model, source)
         capture(["q-compile", str(source), f"--target={target}", "-o", str(library)])
         peer = open_session(source, optimize=True, threads=1)
-        engines = [Library(library, 1).run, partial(peer.run, None)]
+        engines: list[Run] = [Library(library, 1).run, partial(peer.run, None)]
         for name, x in make_inputs(zero, random):
             exact = (x - np.float64(zero)) @ weights
             wrong = [np.mean(run({"x": x})[0] != exact) for run in engines]
