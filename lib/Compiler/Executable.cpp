@@ -88,13 +88,14 @@ Executable::start(std::shared_ptr<const LoadedCode> code, int threads,
   if (!context)
     return context.takeError();
   Executable executable;
-  executable.context = {*context, {code}};
+  const LoadedCode &loaded = *code;
+  executable.context = {*context, {std::move(code)}};
   executable.emulate = emulate;
   if (isGpu && emulate) {
-    llvm::Expected<std::string> emulator = loadGpuEmulator(code->target);
+    llvm::Expected<std::string> emulator = loadGpuEmulator(loaded.target);
     if (!emulator)
       return emulator.takeError();
-    code->useHipLibrary(*context, emulator->c_str());
+    loaded.useHipLibrary(*context, emulator->c_str());
   }
   return executable;
 }

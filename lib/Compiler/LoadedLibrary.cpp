@@ -148,7 +148,7 @@ q::loadLibrary(llvm::MemoryBufferRef file) {
   if (llvm::Error error = openLibrary(file).moveInto(library->handle))
     return error;
   auto *getModel = reinterpret_cast<QrtGetModel *>(
-      dlsym(library->handle, kModelSymbol.data()));
+      dlsym(library->handle, kModelSymbol.str().c_str()));
   if (!getModel)
     return makeError("the library does not define {0}", kModelSymbol);
   const QrtModel &model = *getModel();

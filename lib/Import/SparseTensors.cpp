@@ -58,7 +58,8 @@ llvm::Error Densifier::fill(const onnx::SparseTensorProto &sparse,
     return makeError("invalid shape: {0}", type);
   if (getInfo(values.getElementType()).bits < 8)
     return makeError("a sparse {0} is not supported", type);
-  if ((bytesLeft -= *count * width) < 0)
+  bytesLeft -= *count * width;
+  if (bytesLeft < 0)
     return makeError("{0} makes the dense tensors larger than 2 GiB", type);
 
   SmallVector<int64_t> sizes = {*count};

@@ -14,6 +14,7 @@ qdialect_library(QDialectCodegenCPU
   ScheduleRows.cpp
   ScheduleUpdates.cpp
   ScheduleVectors.cpp
+  ShortSumMarks.cpp
   ShortSums.cpp
   TaskInput.cpp
   TiedTables.cpp

@@ -40,6 +40,13 @@ Value q::joinLanes(ImplicitLocOpBuilder &b, ArrayRef<Value> parts) {
       low, high, llvm::to_vector(llvm::seq(lowCount + highCount)));
 }
 
+Value q::sortNarrowed(ImplicitLocOpBuilder &b, Value vector, int64_t count) {
+  vector = reinterpret(b, vector, b.getI32Type());
+  int64_t parts = shapeOf(vector).front() / 4;
+  return pickLanes(b, vector, count,
+                   [&](int64_t i) { return i % parts * 4 + i / parts; });
+}
+
 Value q::packLanes(ImplicitLocOpBuilder &b, ArrayRef<Value> parts, Type type,
                    bool isUnsigned) {
   Type i32 = b.getI32Type();
@@ -69,6 +76,12 @@ Value q::splatLike(ImplicitLocOpBuilder &b, Value like, int64_t number) {
   APInt bits(type.getElementTypeBitWidth(), number, /*isSigned=*/false,
              /*implicitTrunc=*/true);
   return b.create<arith::ConstantOp>(DenseElementsAttr::get(type, bits));
+}
+
+Value q::repeatLike(ImplicitLocOpBuilder &b, Value like, Value scalar) {
+  return b.create<vector::BroadcastOp>(
+      like.getType(),
+      extend(b, scalar, elementTypeOf(like), /*isUnsigned=*/true));
 }
 
 Value q::extend(ImplicitLocOpBuilder &b, Value value, Type element,

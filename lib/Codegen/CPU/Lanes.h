@@ -16,6 +16,10 @@ SmallVector<Value> splitLanes(ImplicitLocOpBuilder &b, Value vector,
                               int64_t lanes);
 Value joinLanes(ImplicitLocOpBuilder &b, ArrayRef<Value> parts);
 
+/// The first `count` lanes of 32 bits in their first order, after four
+/// registers have been narrowed into one within each 128 bits.
+Value sortNarrowed(ImplicitLocOpBuilder &b, Value vector, int64_t count);
+
 /// Lanes of 32 bits with `parts` side by side in each, the first lowest. Each
 /// is widened to `type` first, and what they leave of a lane is 0.
 Value packLanes(ImplicitLocOpBuilder &b, ArrayRef<Value> parts, Type type,
@@ -26,6 +30,9 @@ Value reinterpret(ImplicitLocOpBuilder &b, Value vector, Type element);
 
 /// An integer in each lane of `like`'s type.
 Value splatLike(ImplicitLocOpBuilder &b, Value like, int64_t number);
+
+/// An unsigned scalar in each lane of `like`'s type.
+Value repeatLike(ImplicitLocOpBuilder &b, Value like, Value scalar);
 
 /// Widens a scalar or a vector of integers, if it is narrower than `element`.
 Value extend(ImplicitLocOpBuilder &b, Value value, Type element,

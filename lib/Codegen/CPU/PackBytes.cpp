@@ -98,10 +98,7 @@ static Value quantize(ImplicitLocOpBuilder &b, const VectorIsa &isa,
   Value bytes = callIntrinsic(
       b, parts.isUnsigned ? packing.toUnsignedBytes : packing.toSignedBytes,
       VectorType::get(4 * lanes, b.getI8Type()), {words.front(), words.back()});
-  Value sorted = pickLanes(
-      b, reinterpret(b, bytes, b.getI32Type()), count / 4,
-      [&](int64_t i) { return i % (lanes / 4) * 4 + i / (lanes / 4); });
-  return reinterpret(b, sorted, b.getI8Type());
+  return reinterpret(b, sortNarrowed(b, bytes, count / 4), b.getI8Type());
 }
 
 namespace {

@@ -91,6 +91,10 @@ private:
   Value sumGroups(ArrayRef<Value> steps);
   Value sumPairs(Value unsignedBytes, Value signedBytes);
   Value makeInt(int64_t number);
+  /// The most that the squares of a sum's centered inputs may come to.
+  int64_t getInputEnergy(int64_t groups) const;
+  /// Each half of a mark has the bit for its own sum.
+  static int64_t getTierBits(size_t tier) { return int64_t{0x10001} << tier; }
   int64_t getChunkBytes() const { return kSteps * pairs.lanes * pairs.depth; }
 
   ImplicitLocOpBuilder &b;

@@ -77,7 +77,8 @@ def ScheduleVectorsPass
   let description = [{
     The result is tiled into tasks, and each vector of it is computed from the
     kernel's arguments with no buffer in between. Vectors run along the axis on
-    which that takes the fewest operations.
+    which that takes the fewest operations. Where that is not the last axis,
+    blocks of vectors may be transposed with shuffles to be stored.
   }];
 }
 

@@ -176,7 +176,8 @@ def ChannelsLastPass : Pass<"q-channels-last", "::mlir::func::FuncOp"> {
   let description = [{
     Exact, but for the order in which floats add up. The new layout spreads
     forward through every operation that can take it, so that transposes remain
-    only where it starts and ends.
+    only where it starts and ends. A transpose of the model's own starts it only
+    on the way to a convolution or a pool.
   }];
 }
 
@@ -235,7 +236,8 @@ def OutlineKernelsPass : Pass<"q-outline-kernels", "::mlir::ModuleOp"> {
     A kernel has one result and at most one contraction or reduction, with the
     pointwise operations that follow it and the cheap ones that feed it.
     Constants, but for zero points of zero, are arguments, so equal layers share
-    one kernel. Reshapes, index arithmetic and calls remain in the caller.
+    one kernel. Reshapes, index arithmetic and calls remain in the caller. A
+    concatenation of more than 64 parts is first joined in groups.
   }];
   let options = [
     Option<"fusedRows", "fused-rows", "int64_t", "0",
