@@ -1,6 +1,8 @@
 """Builds the self-contained wheel into build/dist. The development build must be up to date."""
 
 import argparse
+import platform
+import re
 import subprocess
 import sys
 import tempfile
@@ -10,6 +12,8 @@ from pathlib import Path
 from utils.licences import INDEX
 
 ROOT = Path(__file__).resolve().parent.parent
+# Systems with an older glibc 2 have a libgcc without the float16 conversions.
+OLDEST_GLIBC_MINOR = 35
 
 # With the development build's flags and paths, only the binding is compiled again.
 REUSE_BUILD = [
@@ -30,16 +34,25 @@ def check_licences(wheel: Path) -> None:
             )
 
 
+def find_platform_tag(wheel: Path) -> str:
+    """auditwheel would hold the versions in our own libstdc++ against the system's."""
+    minors = {OLDEST_GLIBC_MINOR}
+    with zipfile.ZipFile(wheel) as archive:
+        for contents in map(archive.read, archive.namelist()):
+            if contents.startswith(b"\x7fELF"):
+                minors.update(map(int, re.findall(rb"\0GLIBC_2\.(\d+)", contents)))
+    return f"manylinux_2_{max(minors)}_{platform.machine()}"
+
+
 def build_wheel(python: str = sys.executable) -> Path:
     with tempfile.TemporaryDirectory() as folder:
         pip = [sys.executable, "-m", "pip", "--python", python]
         subprocess.run([*pip, "wheel", "--no-deps", "-w", folder, *REUSE_BUILD, ROOT], check=True)
         (plain,) = Path(folder).glob("*.whl")
         check_licences(plain)
-        # It has nothing left to bundle, but finds the oldest glibc that suffices, for the tag.
-        tagged = Path(folder, "tagged")
-        subprocess.run(["auditwheel", "repair", "--wheel-dir", tagged, plain], check=True)
-        (wheel,) = tagged.iterdir()
+        retag = [sys.executable, "-m", "wheel", "tags", "--remove", "--platform-tag"]
+        subprocess.run([*retag, find_platform_tag(plain), plain], check=True)
+        (wheel,) = Path(folder).glob("*.whl")
         result = ROOT / "build" / "dist" / wheel.name
         result.parent.mkdir(exist_ok=True)
         result.write_bytes(wheel.read_bytes())
