@@ -20,6 +20,18 @@ func.func @main(%x: tensor<?xf32>) -> (tensor<2xi8>, tensor<2xi16>, tensor<2xi8>
 
 // -----
 
+// CHECK:       module attributes {q.weights = {{.+}} : tensor<192xi8>}
+// CHECK-LABEL: func @one_element_more_takes_a_line(
+// CHECK:         memref.view %arg0[%c0][] : memref<192xi8> to memref<17xf32>
+// CHECK:         memref.view %arg0[%c128][] : memref<192xi8> to memref<16xf32>
+func.func @one_element_more_takes_a_line() -> (tensor<17xf32>, tensor<16xf32>) {
+  %0 = arith.constant dense<1.0> : tensor<17xf32>
+  %1 = arith.constant dense<2.0> : tensor<16xf32>
+  return %0, %1 : tensor<17xf32>, tensor<16xf32>
+}
+
+// -----
+
 // CHECK:       module attributes {q.weights = {{.+}} : tensor<0xi8>}
 // CHECK-LABEL: func @scalars_stay(%arg0: memref<0xi8>)
 // CHECK-NEXT:    arith.constant 7 : index

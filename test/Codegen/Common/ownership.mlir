@@ -48,6 +48,22 @@ func.func @loop_frees_its_state(%x: tensor<?xf32>, %first: index, %end: index, %
   return %0 : tensor<?xf32>
 }
 
+// The next iteration reads it again, though nothing after the loop does.
+// CHECK-LABEL: func @loop_copies_what_is_outside(
+// CHECK:         call @elementwise_1(%arg0, %[[OUTSIDE:.+]]) :
+// CHECK:         scf.for
+// CHECK:           call @copy(%[[OUTSIDE]], %[[COPY:.+]]) :
+// CHECK-NEXT:      call @update_0(%[[COPY]],
+func.func @loop_copies_what_is_outside(%x: tensor<?xf32>, %v: tensor<2xf32>, %at: tensor<i64>,
+    %first: index, %end: index, %step: index) -> tensor<?xf32> {
+  %outside = q.elementwise neg %x : (tensor<?xf32>) -> tensor<?xf32>
+  %0 = scf.for %i = %first to %end step %step iter_args(%state = %x) -> tensor<?xf32> {
+    %next = q.update %outside, %v, %at {axis = 0} : (tensor<?xf32>, tensor<2xf32>, tensor<i64>) -> tensor<?xf32>
+    scf.yield %next : tensor<?xf32>
+  }
+  return %0 : tensor<?xf32>
+}
+
 // CHECK-LABEL: func @branch_copies_what_it_borrows(
 // CHECK:         scf.if
 // CHECK:           call @copy(%arg1, %[[THEN:.+]]) :

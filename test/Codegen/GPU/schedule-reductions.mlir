@@ -22,7 +22,10 @@ func.func @long_rows_take_a_wave(%x: tensor<?x1024xf32>) -> tensor<?xf32> {
 
 // -----
 
+// Spare teams repeat the last row, and read nothing beyond it.
 // CHECK-LABEL: func @dynamic_length(
+// CHECK:         arith.minsi %{{.+}}, %c2{{(_[0-9]+)?}} :
+// CHECK:         scf.for
 // CHECK:         gpu.shuffle xor
 // CHECK-NEXT:    arith.maxui
 func.func @dynamic_length(%x: tensor<3x?xui8>) -> tensor<3xui8> {

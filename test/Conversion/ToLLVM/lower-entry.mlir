@@ -64,6 +64,19 @@ func.func @check_in_loop(%context: !llvm.ptr, %weights: memref<0xi8>) {
 
 // -----
 
+// CHECK-LABEL: func @q_check_before_allocation(
+// CHECK:         llvm.call @qrtBeginRun(%arg0,
+// CHECK:         llvm.call @qrtFailRun(%arg0,
+// CHECK:         llvm.call @qrtAllocate(%arg0,
+func.func @check_before_allocation(%context: !llvm.ptr, %weights: memref<0xi8>, %x: memref<i1>) {
+  %fits = memref.load %x[] : memref<i1>
+  cf.assert %fits, "too long"
+  %buffer = memref.alloc() {alignment = 64} : memref<4xf32>
+  return
+}
+
+// -----
+
 // expected-error @+1 {{expected a context, weights and buffers as arguments, buffers as results, and one arena}}
 func.func @no_context(%weights: memref<0xi8>, %x: memref<4xf32>) {
   return

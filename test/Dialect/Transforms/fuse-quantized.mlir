@@ -148,6 +148,18 @@ func.func @sum_may_overflow(%x: tensor<?x131072xi8>, %w: tensor<?x1xi8>) -> tens
   return %2 : tensor<?x1xf32>
 }
 
+// 33,026 products of 255 and 255 exceed an int32, on whichever side of the zero point they lie.
+// CHECK-LABEL: func @sum_above_the_zero_points_may_overflow(
+// CHECK:         q.matmul {{.+}} -> tensor<1x1xf32>
+func.func @sum_above_the_zero_points_may_overflow(%x: tensor<1x33026xui8>, %w: tensor<33026x1xui8>) -> tensor<1x1xf32> {
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z = q.constant dense<0> : tensor<ui8>
+  %0 = q.dequantize %x, %s, %z : (tensor<1x33026xui8>, tensor<f32>, tensor<ui8>) -> tensor<1x33026xf32>
+  %1 = q.dequantize %w, %s, %z : (tensor<33026x1xui8>, tensor<f32>, tensor<ui8>) -> tensor<33026x1xf32>
+  %2 = q.matmul %0, %1 : (tensor<1x33026xf32>, tensor<33026x1xf32>) -> tensor<1x1xf32>
+  return %2 : tensor<1x1xf32>
+}
+
 // CHECK-LABEL: func @bias_joins_the_sum(
 // CHECK:         %[[SUMS:.+]] = q.matmul
 // CHECK-NEXT:    %[[BIAS:.+]] = q.broadcast {{.+}} -> tensor<?x3xi32>
@@ -260,6 +272,20 @@ func.func @bias_may_overflow(%x: tensor<?x4xui8>, %w: tensor<4x3xi8>, %n: index)
   %4 = q.broadcast %3 [1] to [%n, 3] : tensor<3xf32> -> tensor<?x3xf32>
   %5 = q.elementwise add %2, %4 : (tensor<?x3xf32>, tensor<?x3xf32>) -> tensor<?x3xf32>
   return %5 : tensor<?x3xf32>
+}
+
+// CHECK-LABEL: func @negative_bias_may_overflow(
+// CHECK:         q.elementwise add {{.+}} -> tensor<1x3xf32>
+func.func @negative_bias_may_overflow(%x: tensor<1x4xui8>, %w: tensor<4x3xi8>) -> tensor<1x3xf32> {
+  %s = q.constant dense<0.5> : tensor<f32>
+  %z32 = q.constant dense<0> : tensor<i32>
+  %bias = q.constant dense<[1, 2, -2147483000]> : tensor<3xi32>
+  %1 = q.matmul %x, %w : (tensor<1x4xui8>, tensor<4x3xi8>) -> tensor<1x3xi32>
+  %2 = q.dequantize %1, %s, %z32 : (tensor<1x3xi32>, tensor<f32>, tensor<i32>) -> tensor<1x3xf32>
+  %3 = q.dequantize %bias, %s, %z32 : (tensor<3xi32>, tensor<f32>, tensor<i32>) -> tensor<3xf32>
+  %4 = q.broadcast %3 [1] to [1, 3] : tensor<3xf32> -> tensor<1x3xf32>
+  %5 = q.elementwise add %2, %4 : (tensor<1x3xf32>, tensor<1x3xf32>) -> tensor<1x3xf32>
+  return %5 : tensor<1x3xf32>
 }
 
 // CHECK-LABEL: func @dead_channel_has_room(

@@ -34,6 +34,16 @@ func.func @needs_another_tensor(%x: tensor<?x4xui8>, %s: tensor<f32>, %z: tensor
   return %9 : tensor<?x4xui8>
 }
 
+// CHECK-LABEL: func @has_two_keys(
+// CHECK-NOT:     q.gather
+func.func @has_two_keys(%x: tensor<?x4xui8>, %y: tensor<?x4xui8>, %s: tensor<f32>, %z: tensor<ui8>) -> tensor<?x4xui8> {
+  %0 = q.dequantize %x, %s, %z : (tensor<?x4xui8>, tensor<f32>, tensor<ui8>) -> tensor<?x4xf32>
+  %1 = q.dequantize %y, %s, %z : (tensor<?x4xui8>, tensor<f32>, tensor<ui8>) -> tensor<?x4xf32>
+  %2 = q.elementwise pow %0, %1 : (tensor<?x4xf32>, tensor<?x4xf32>) -> tensor<?x4xf32>
+  %3 = q.quantize %2, %s, %z : (tensor<?x4xf32>, tensor<f32>, tensor<ui8>) -> tensor<?x4xui8>
+  return %3 : tensor<?x4xui8>
+}
+
 // CHECK-LABEL: func @more_than_a_byte(
 // CHECK-NOT:     q.gather
 func.func @more_than_a_byte(%x: tensor<?x4xi16>, %s: tensor<f32>, %z: tensor<i16>) -> tensor<?x4xi16> {
