@@ -57,7 +57,7 @@ MlirModule qdialectImportOnnx(MlirContext context, MlirStringRef bytes,
 }
 
 static llvm::Error exportCopy(ModuleOp module, int opset, StringRef path,
-                              raw_ostream &os) {
+                              FileGroup *files, raw_ostream &os) {
   ErrorCollector errors(module.getContext());
   if (failed(verify(module)))
     return errors.take();
@@ -66,16 +66,20 @@ static llvm::Error exportCopy(ModuleOp module, int opset, StringRef path,
   buildPrepareExportPipeline(pm, /*usesQDQ=*/true);
   if (failed(pm.run(*copy)))
     return errors.take();
-  return exportOnnx(*copy, {opset ? std::optional(opset) : std::nullopt, path},
-                    os);
+  ExportOptions options{.opset = opset ? std::optional(opset) : std::nullopt,
+                        .path = path,
+                        .files = files};
+  return exportOnnx(*copy, options, os);
 }
 
 MlirLogicalResult qdialectExportOnnxFile(MlirModule module, int opset,
                                          MlirStringRef path) {
+  FileGroup files;
+  llvm::Error error = files.add(unwrap(path), [&](raw_ostream &os) {
+    return exportCopy(unwrap(module), opset, unwrap(path), &files, os);
+  });
   return diagnose(unwrap(module).getContext(),
-                  writeFile(unwrap(path), [&](raw_ostream &os) {
-                    return exportCopy(unwrap(module), opset, unwrap(path), os);
-                  }));
+                  error ? std::move(error) : files.publish());
 }
 
 MlirLogicalResult qdialectExportOnnx(MlirModule module, int opset,
@@ -83,5 +87,5 @@ MlirLogicalResult qdialectExportOnnx(MlirModule module, int opset,
                                      void *userData) {
   mlir::detail::CallbackOstream os(callback, userData);
   return diagnose(unwrap(module).getContext(),
-                  exportCopy(unwrap(module), opset, "-", os));
+                  exportCopy(unwrap(module), opset, "-", nullptr, os));
 }

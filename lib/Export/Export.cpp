@@ -178,7 +178,7 @@ public:
       : path((modelPath + ".data").str()) {}
 
   void add(const Tensor &tensor, onnx::TensorProto &proto);
-  llvm::Error write() const;
+  llvm::Error write(FileGroup *files) const;
 
 private:
   std::string path;
@@ -203,17 +203,18 @@ void ExternalData::add(const Tensor &tensor, onnx::TensorProto &proto) {
   }
 }
 
-llvm::Error ExternalData::write() const {
+llvm::Error ExternalData::write(FileGroup *files) const {
   if (entries.empty())
     return llvm::Error::success();
-  return writeFile(path, [&](raw_ostream &os) {
+  auto writeAll = [&](raw_ostream &os) {
     uint64_t written = 0;
     for (const auto &[offset, tensor] : entries) {
       os.write_zeros(offset - written) << packElements(tensor);
       written = offset + getBytes(tensor);
     }
     return llvm::Error::success();
-  });
+  };
+  return files ? files->add(path, writeAll) : writeFile(path, writeAll);
 }
 
 static void writeHeader(ModuleOp module, int opset, onnx::ModelProto &model) {
@@ -280,5 +281,5 @@ llvm::Error q::exportOnnx(ModuleOp module, const ExportOptions &options,
   }
   if (llvm::Error error = serialize(model, os))
     return error;
-  return external.write();
+  return external.write(options.files);
 }

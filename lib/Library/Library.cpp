@@ -110,9 +110,10 @@ static llvm::Error checkPaths(StringRef output, StringRef header) {
 }
 
 static llvm::Error writeCode(const ObjectFile &object,
-                             const Description &description, StringRef path) {
+                             const Description &description, StringRef path,
+                             FileGroup &files) {
   if (description.kind == FileKind::Object)
-    return writeFile(path, [&](raw_ostream &os) {
+    return files.add(path, [&](raw_ostream &os) {
       object.write(os);
       return llvm::Error::success();
     });
@@ -121,19 +122,23 @@ static llvm::Error writeCode(const ObjectFile &object,
   auto link = [&](raw_ostream &os) {
     return linkSharedLibrary(object, description.cpu, soname, os);
   };
-  return writeFile(path, link, /*mode=*/0777);
+  return files.add(path, link, /*mode=*/0777);
 }
 
 static llvm::Error writeFiles(const ObjectFile &object,
                               const Description &description, StringRef output,
                               StringRef header) {
-  if (header.empty())
-    return writeCode(object, description, output);
-  // The header is published only once the larger file has been.
-  return writeFile(header, [&](raw_ostream &os) {
+  FileGroup files;
+  if (llvm::Error error = writeCode(object, description, output, files))
+    return error;
+  auto print = [&](raw_ostream &os) {
     printHeader(description, os);
-    return writeCode(object, description, output);
-  });
+    return llvm::Error::success();
+  };
+  if (!header.empty())
+    if (llvm::Error error = files.add(header, print))
+      return error;
+  return files.publish();
 }
 
 llvm::Error q::compileToFile(Model &model, ArrayRef<KeptCache> caches,

@@ -21,6 +21,7 @@ llvm::Error q::writeOutputs(const Signature &signature,
                             OutputFormat format) {
   if (std::error_code problem = llvm::sys::fs::create_directories(folder))
     return llvm::createFileError(folder, problem);
+  FileGroup files;
   bool isNpy = format == OutputFormat::Npy;
   for (auto [i, spec, output] : llvm::enumerate(signature.outputs, outputs)) {
     std::string path =
@@ -31,10 +32,10 @@ llvm::Error q::writeOutputs(const Signature &signature,
       writeNpy(output, os);
       return llvm::Error::success();
     };
-    if (llvm::Error error = writeFile(path, write))
+    if (llvm::Error error = files.add(path, write))
       return error;
   }
-  return llvm::Error::success();
+  return files.publish();
 }
 
 namespace {

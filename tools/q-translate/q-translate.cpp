@@ -98,7 +98,8 @@ static llvm::Error importModel(llvm::MemoryBufferRef file,
   return llvm::Error::success();
 }
 
-static llvm::Error exportModel(const Options &options, raw_ostream &os) {
+static llvm::Error exportModel(const Options &options, FileGroup &files,
+                               raw_ostream &os) {
   llvm::Expected<Model> model = Model::load(options.input, options.shapes);
   if (!model)
     return model.takeError();
@@ -106,7 +107,8 @@ static llvm::Error exportModel(const Options &options, raw_ostream &os) {
         buildPrepareExportPipeline(pm, /*usesQDQ=*/!options.integerOps);
       }))
     return error;
-  ExportOptions settings{std::nullopt, options.output, options.externalData};
+  ExportOptions settings{std::nullopt, options.output, options.externalData,
+                         &files};
   if (options.opset.getNumOccurrences() > 0)
     settings.opset = options.opset;
   return exportOnnx(model->getModule(), settings, os);
@@ -152,9 +154,10 @@ static llvm::Error exportCompiled(std::unique_ptr<llvm::MemoryBuffer> file,
   return llvm::Error::success();
 }
 
-static llvm::Error translate(const Options &options, raw_ostream &os) {
+static llvm::Error translate(const Options &options, FileGroup &files,
+                             raw_ostream &os) {
   if (options.action == Action::ExportOnnx)
-    return exportModel(options, os);
+    return exportModel(options, files, os);
   DialectRegistry registry;
   registerDialects(registry);
   MLIRContext context(registry);
@@ -176,15 +179,17 @@ int main(int argc, char **argv) {
 
   if (options.output != "-")
     printLocationsByDefault();
-  return reportToUser(
-      writeFile(options.output, [&](raw_ostream &os) -> llvm::Error {
+  FileGroup files;
+  llvm::Error error =
+      files.add(options.output, [&](raw_ostream &os) -> llvm::Error {
         if (options.action == Action::DescribeOperators)
           describeSupportedOperators(os);
         else if (options.action == Action::ListOperators)
           for (StringRef name : getSupportedOperators())
             os << name << '\n';
         else
-          return addSubject(options.input, translate(options, os));
+          return addSubject(options.input, translate(options, files, os));
         return llvm::Error::success();
-      }));
+      });
+  return reportToUser(error ? std::move(error) : files.publish());
 }

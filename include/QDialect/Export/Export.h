@@ -3,6 +3,7 @@
 #ifndef QDIALECT_EXPORT_EXPORT_H
 #define QDIALECT_EXPORT_EXPORT_H
 
+#include "QDialect/Support/Files.h"
 #include "QDialect/Support/Tensor.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -16,6 +17,8 @@ struct ExportOptions {
   StringRef path;
   /// Uses external data even if the model would fit in one file.
   bool externalData = false;
+  /// Takes the external data, so that it appears only with the model.
+  FileGroup *files = nullptr;
 };
 
 /// Writes `@main` as a model in ONNX's default domain that computes the same
