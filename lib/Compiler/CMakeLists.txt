@@ -8,6 +8,7 @@ qdialect_library(QDialectCompiler
   ExecutablePool.cpp
   Footprint.cpp
   GpuEmulator.cpp
+  GuardPages.cpp
   LinkedCode.cpp
   LoadedLibrary.cpp
   MachineCode.cpp

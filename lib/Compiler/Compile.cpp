@@ -64,6 +64,7 @@ void q::buildLoweringPipeline(OpPassManager &pm, const CompileOptions &options,
   }
   ToLLVMOptions lowering;
   lowering.target = options.target;
+  lowering.guardPages = options.guardPages;
   configure(lowering);
   buildToLLVMPipeline(pm, lowering);
 }

@@ -2,6 +2,7 @@
 
 #include "CompileKey.h"
 
+#include "GuardPages.h"
 #include "MachineCode.h"
 #include "QDialect/Compiler/Compile.h"
 #include "QDialect/Import/Import.h"
@@ -83,7 +84,8 @@ llvm::Expected<std::string> q::getCompileKey(llvm::MemoryBufferRef file,
   KeyBuilder key;
   key.addRange(compiler).add(machine->triple, machine->cpu, machine->features);
   key.add(options.target, options.emulate, options.optimize,
-          options.channelsLast, options.schedule, options.profile);
+          options.channelsLast, options.schedule, options.profile,
+          areGuardPagesOn());
   key.addRange(options.shapes).add(options.caches.has_value());
   std::vector<CachePair> caches =
       options.caches.value_or(std::vector<CachePair>());

@@ -2,6 +2,7 @@
 
 #include "LoadedCode.h"
 
+#include "GuardPages.h"
 #include "QDialect/Support/Error.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -62,6 +63,9 @@ static llvm::Error provideRuntime(orc::LLJIT &jit) {
   provide("qrtMapCache", qrtMapCache);
   provide("qrtBeginKernel", qrtBeginKernel);
   provide("qrtEndKernel", qrtEndKernel);
+  provide("qGuard", guardBuffer);
+  provide("qFreeGuarded", freeGuarded);
+  provide("qLaunchGuarded", launchGuarded);
   return jit.getMainJITDylib().define(orc::absoluteSymbols(runtime));
 }
 

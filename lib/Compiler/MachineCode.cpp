@@ -3,6 +3,7 @@
 #include "MachineCode.h"
 
 #include "Emulation.h"
+#include "GuardPages.h"
 #include "QDialect/Compiler/Compile.h"
 #include "QDialect/Compiler/NativeCode.h"
 #include "QDialect/Support/Error.h"
@@ -60,8 +61,9 @@ compileToObject(ModuleOp module, const CpuTarget &target, bool emulate) {
       std::move(object), /*RequiresNullTerminator=*/false);
 }
 
-llvm::Expected<MachineCode>
-MachineCode::compile(Model model, const CompileOptions &options) {
+llvm::Expected<MachineCode> MachineCode::compile(Model model,
+                                                 CompileOptions options) {
+  options.guardPages |= areGuardPagesOn();
   llvm::Expected<CpuTarget> machine = getMachine(options);
   if (!machine)
     return machine.takeError();

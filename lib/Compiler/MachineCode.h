@@ -15,7 +15,7 @@ llvm::Expected<CpuTarget> getMachine(const CompileOptions &options);
 struct MachineCode {
   /// Consumes the model, so that the compiler's memory is released.
   static llvm::Expected<MachineCode> compile(Model model,
-                                             const CompileOptions &options);
+                                             CompileOptions options);
 
   Executable::Description description;
   /// What the compiler had to say, for a later user of the compile cache.

@@ -181,6 +181,8 @@ void q::buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options) {
   pm.addNestedPass<func::FuncOp>(createCSEPass());
   pm.addNestedPass<func::FuncOp>(createPackBytesPass({options.target}));
   pm.addPass(createLowerTasksPass());
+  if (options.guardPages)
+    pm.addPass(createGuardCallsPass());
   addHostLowering(pm, options.target);
 }
 

@@ -23,6 +23,8 @@ struct CompileOptions {
   int threads = 0;
   /// Makes code that times each kernel.
   bool profile = false;
+  /// Makes slow code for a CPU that faults if a kernel leaves its buffers.
+  bool guardPages = false;
 };
 
 /// From a file to a model that runs.

@@ -52,6 +52,8 @@ struct ToLLVMOptions : LoweringOptions<ToLLVMOptions> {
   Option<std::string> target{*this, "target",
                              llvm::cl::desc("`host` or an LLVM CPU name"),
                              llvm::cl::init("host")};
+  Option<bool> guardPages{*this, "guard-pages",
+                          llvm::cl::desc("Run --q-guard-calls")};
 };
 
 struct ToROCDLOptions : LoweringOptions<ToROCDLOptions> {

@@ -48,6 +48,20 @@ def LowerTasksPass : Pass<"q-lower-tasks", "::mlir::ModuleOp"> {
   ];
 }
 
+def GuardCallsPass : Pass<"q-guard-calls", "::mlir::ModuleOp"> {
+  let summary = "Has kernels fault if they reach outside their buffers";
+  let description = [{
+    For tests, after `--q-lower-tasks`. Before each call, the kernel runs twice on
+    copies of its buffers, which first end at an inaccessible page and then start at
+    one. Only the result's copy can be written. Scratch memory ends at such a page too.
+    The functions that this calls are the compiler's, so no library can have them.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
 def LowerEntryPass : Pass<"q-lower-entry", "::mlir::ModuleOp"> {
   let summary = "Gives each public function the signature of `QrtEntry`";
   let description = [{

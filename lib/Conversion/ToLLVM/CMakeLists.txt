@@ -1,5 +1,6 @@
 qdialect_library(QDialectToLLVM
   Arithmetic.cpp
+  GuardCalls.cpp
   InstrumentCalls.cpp
   KernelWork.cpp
   KernelsToLLVM.cpp
