@@ -18,6 +18,7 @@ import numpy as np
 import onnx
 import qdialect
 from differential import open_session
+from google.protobuf.message import DecodeError
 from onnx import helper
 
 SUITE = Path(onnx.__file__).parent / "backend" / "test" / "data" / "node"
@@ -83,16 +84,19 @@ def check(path, target):
     used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (used + MAX_GROWTH,) * 2)
     contents = path.read_bytes()
-    model = onnx.load_from_string(contents)
     try:
+        model = onnx.load_from_string(contents)
         reference = open_session(contents, "evaluator")
-    except qdialect.Error:
+    except (DecodeError, qdialect.Error):
         return
     compiled = open_session(contents, target)
     names = [each.name for each in reference.get_inputs()]
     random = np.random.default_rng(zlib.crc32(contents))
     for _ in range(ROUNDS):
-        feeds = make_feeds(random, model, names)
+        try:
+            feeds = make_feeds(random, model, names)
+        except MemoryError:
+            return
         # Float sums may be taken in any order, which shows with such numbers.
         is_exact = all("float" not in value.dtype.name for value in feeds.values())
         if fault := compare(attempt(reference, feeds), attempt(compiled, feeds), is_exact):

@@ -1,17 +1,18 @@
-"""Makes random Q/DQ graphs, and says how far a correct compiler's outputs may be off.
+"""Makes random quantized graphs, and says how far a correct compiler's outputs may be off.
 
 Inner tensors have powers of two for scales, so that their floats are exact and no rewrite may
 change a bit, ties included. A layer that rewriting rounds differently only ever ends a graph.
 """
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import ml_dtypes
 import numpy as np
-from onnx import helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
 BYTES = [np.uint8, np.int8]
+NIBBLES = [ml_dtypes.int4, ml_dtypes.uint4]
 CHANNELS = [1, 2, 3, 5, 8, 12, 16, 17, 24, 32, 33, 48, 64]
 # More products might not sum exactly in float32.
 MAX_DEPTH = 450
@@ -108,19 +109,22 @@ class Generator:
         return np.clip(codes, limits.min, limits.max).astype(np.int32).astype(dtype)
 
     def make_parameters(self, size):
-        dtype = self.pick([*BYTES * 8, np.uint16, np.int16, ml_dtypes.int4, ml_dtypes.uint4])
+        dtype = self.pick([*BYTES * 8, np.uint16, np.int16, *NIBBLES])
         limits = ml_dtypes.iinfo(dtype)
         low, high = int(limits.min), int(limits.max)
         zero = self.pick([low, 0, (low + high + 1) // 2, self.random.integers(low, high + 1)])
         steps = min(self.pick([5, 20, 60]), (high - low) / 4)
         return [self.constant(self.make_scale(size / steps)), self.constant(dtype(zero))]
 
-    def quantize(self, real, shape, unknown, size, parameters=None):
+    def dequantize(self, name, shape, unknown, size, parameters):
         require(0 < math.prod(shape) <= MAX_ELEMENTS and min(shape) > 0 and 1e-6 < size < 1e6)
-        parameters = parameters or self.make_parameters(size)
-        name = self.node("QuantizeLinear", real, *parameters)
         real = self.node("DequantizeLinear", name, *parameters)
         return Tensor(name, real, tuple(shape), frozenset(unknown), size, parameters)
+
+    def quantize(self, real, shape, unknown, size, parameters=None):
+        parameters = parameters or self.make_parameters(size)
+        name = self.node("QuantizeLinear", real, *parameters)
+        return self.dequantize(name, shape, unknown, size, parameters)
 
     def follow(self, x, real, shape=None, unknown=None):
         """Quantizes what only moves or selects, mostly just as its input is."""
@@ -133,17 +137,26 @@ class Generator:
         self.graph.inputs[name] = (self.random.standard_normal(shape, np.float32), unknown)
         return self.quantize(name, shape, unknown, 1)
 
+    def make_stored(self, dtype, shape, parameter_shape):
+        """Returns the names of weights' codes, scales and zero points, and the reals' size."""
+        middle = {np.uint8: 128, ml_dtypes.uint4: 8}.get(dtype, 0)
+        spread = self.pick([10, 30, 100]) if dtype in BYTES else 3
+        if dtype == ml_dtypes.float8_e4m3fn:
+            codes = self.make_codes(np.int8, shape, 0, 20).astype(np.float32).astype(dtype)
+            zeros, spread = np.zeros(parameter_shape, dtype), 20
+        else:
+            codes = self.make_codes(dtype, shape, middle, spread)
+            zeros = self.make_codes(dtype, parameter_shape, middle, self.pick([0, 0, spread / 3]))
+        scales = self.make_scale(1 / 64, parameter_shape)
+        return [*map(self.constant, [codes, scales, zeros])], spread / 64
+
     def make_weights(self, shape, axis):
-        """Returns the reals, their scales, and their root mean square."""
-        dtype = self.pick([np.int8, np.int8, np.int8, np.uint8, ml_dtypes.int4])
+        """Returns the reals, the scales that suit a bias, and the reals' root mean square."""
+        dtype = self.pick([*[np.int8] * 8, *[np.uint8] * 3, *NIBBLES, ml_dtypes.float8_e4m3fn])
         per_channel = (shape[axis],) if self.chance(0.6) and shape[axis] > 1 else ()
-        middle = 128 * (dtype == np.uint8)
-        spread = 3 if dtype == ml_dtypes.int4 else self.pick([10, 30, 100])
-        codes = self.make_codes(dtype, shape, middle, spread)
-        zeros = self.make_codes(dtype, per_channel, middle, self.pick([0, 0, spread / 3]))
-        scales = self.make_scale(1 / 64, per_channel)
-        inputs = map(self.constant, [codes, scales, zeros])
-        return self.node("DequantizeLinear", *inputs, axis=axis), scales, spread / 64
+        stored, size = self.make_stored(dtype, shape, per_channel)
+        real = self.node("DequantizeLinear", *stored, axis=axis)
+        return real, self.graph.constants[stored[1]], size
 
     def make_bias(self, x, scales, count):
         scale = np.float32(scales * self.graph.constants[x.parameters[0]])
@@ -174,7 +187,8 @@ class Generator:
         attributes["pads"] = attributes.pop("begin") + attributes.pop("end")
         return attributes, pixels
 
-    def conv(self, x):
+    def make_filters(self, x):
+        """Returns a convolution's attributes, and the shapes of its weights and its result."""
         attributes, pixels = self.make_window(x)
         require(1 not in x.unknown)
         channels = x.shape[1]
@@ -182,15 +196,76 @@ class Generator:
         filters = groups * self.pick(CHANNELS if groups < 5 else [1, 1, 1, 2])
         shape = (filters, channels // groups, *attributes["kernel_shape"])
         require(math.prod(shape[1:]) <= MAX_DEPTH)
+        return attributes | {"group": groups}, shape, (x.shape[0], filters, *pixels)
+
+    def conv(self, x):
+        attributes, shape, result = self.make_filters(x)
         weights, scales, size = self.make_weights(shape, 0)
-        bias = [self.make_bias(x, scales, filters)] if self.chance(0.7) else []
-        real = self.activate(self.node("Conv", x.real, weights, *bias, group=groups, **attributes))
+        bias = [self.make_bias(x, scales, shape[0])] if self.chance(0.7) else []
+        real = self.activate(self.node("Conv", x.real, weights, *bias, **attributes))
+        return self.quantize(real, result, x.unknown, size * x.size * math.prod(shape[1:]) ** 0.5)
+
+    def operator_conv(self, x):
+        attributes, shape, result = self.make_filters(x)
+        stored, size = self.make_stored(self.pick(BYTES), shape, self.pick([(), shape[:1]]))
         size *= x.size * math.prod(shape[1:]) ** 0.5
+        parameters = self.make_parameters(size)
+        require(all(self.graph.constants[z].dtype in BYTES for _, z in (x.parameters, parameters)))
+        bias = self.constant(self.make_codes(np.int32, shape[:1], 0, 300))
+        inputs = [x.name, *x.parameters, *stored, *parameters, bias]
+        name = self.node("QLinearConv", *inputs, **attributes)
+        return self.dequantize(name, result, x.unknown, size, parameters)
+
+    def upsample(self, x):
+        require(len(x.shape) > 2 and 1 not in x.unknown and x.shape[1] <= MAX_DEPTH)
+        twos, pixels = [2] * len(x.shape[2:]), [2 * n for n in x.shape[2:]]
+        if self.chance(0.5):
+            real = self.node("Resize", x.real, "", self.constant(np.float32([1, 1, *twos])))
+            return self.follow(x, real, (*x.shape[:2], *pixels))
+        filters = self.pick(CHANNELS)
+        weights, _, size = self.make_weights((x.shape[1], filters, *twos), 1)
+        real = self.node("ConvTranspose", x.real, weights, strides=twos)
+        size *= x.size * x.shape[1] ** 0.5
         return self.quantize(real, (x.shape[0], filters, *pixels), x.unknown, size)
 
+    def make_matrix(self, x):
+        require(len(x.shape) - 1 not in x.unknown and x.shape[-1] <= MAX_DEPTH)
+        return x.shape[-1], self.pick(CHANNELS)
+
+    def blocked_matmul(self, x):
+        (depth, columns), block = self.make_matrix(x), self.pick([2, 8, 16, 32])
+        shapes = (depth, columns), (math.ceil(depth / block), columns)
+        stored, size = self.make_stored(self.pick(BYTES + NIBBLES), *shapes)
+        weights = self.node("DequantizeLinear", *stored, axis=0, block_size=block)
+        real = self.node("MatMul", x.real, weights)
+        return self.quantize(real, (*x.shape[:-1], columns), x.unknown, size * x.size * depth**0.5)
+
+    def dynamic_matmul(self, x):
+        """As ONNX Runtime's dynamic quantizer writes it."""
+        depth, columns = self.make_matrix(x)
+        per_column = self.pick([(), (columns,)])
+        (weights, scales, zeros), size = self.make_stored(np.int8, (depth, columns), per_column)
+        codes = self.node("DynamicQuantizeLinear", x.real)
+        self.graph.nodes[-1].output.extend([f"{codes}_scale", f"{codes}_zero"])
+        sums = self.node("MatMulInteger", codes, weights, f"{codes}_zero", zeros)
+        scales = self.node("Mul", f"{codes}_scale", scales)
+        real = self.node("Mul", self.node("Cast", sums, to=TensorProto.FLOAT), scales)
+        return self.quantize(real, (*x.shape[:-1], columns), x.unknown, size * x.size * depth**0.5)
+
+    def per_axis(self, x):
+        """A layer whose input has a scale and a zero point for each index on one axis."""
+        axis = int(self.random.integers(len(x.shape)))
+        require(axis not in x.unknown and x.shape[axis] > 1)
+        scales = self.make_scale(x.size / 20, x.shape[axis])
+        zeros = self.make_codes(self.pick(BYTES), x.shape[axis], 60, 30)
+        parameters = [self.constant(scales), self.constant(zeros)]
+        codes = self.node("QuantizeLinear", x.real, *parameters, axis=axis)
+        real = self.node("DequantizeLinear", codes, *parameters, axis=axis)
+        layers = [self.conv, self.matmul, self.pool, self.transpose, self.flatten, self.cut]
+        return self.pick(layers)(replace(x, real=real))
+
     def matmul(self, x):
-        depth, columns = x.shape[-1], self.pick(CHANNELS)
-        require(len(x.shape) - 1 not in x.unknown and depth <= MAX_DEPTH)
+        depth, columns = self.make_matrix(x)
         weights, scales, size = self.make_weights((depth, columns), 1)
         real = self.node("MatMul", x.real, weights)
         if self.chance(0.5):
@@ -282,13 +357,14 @@ class Generator:
         tensors.append(self.add_input(shape, unknown))
         heavy = [self.conv, self.conv, self.conv, self.matmul, self.scores, self.function]
         light = [self.combine, self.combine, self.pool, self.excite, self.concat, self.cut]
-        light += [self.pad, self.transpose, self.flatten]
+        light += [self.pad, self.transpose, self.flatten, self.upsample]
+        light += [self.operator_conv, self.blocked_matmul, self.per_axis] * 2
         for _ in range(self.random.integers(1, 7)):
             tensors.append(self.add_layer(heavy * 2 + light))
         self.graph.outputs = {self.pick(tensors[1:]).name: 0, tensors[-1].name: 0}
         if self.chance(0.4):
             self.rounds = True
-            tensors.append(self.add_layer(heavy))
+            tensors.append(self.add_layer([*heavy, self.operator_conv, self.dynamic_matmul]))
             self.graph.outputs[tensors[-1].name] = 1
         return self.graph
 
