@@ -153,9 +153,12 @@ static FailureOr<Size> countRange(Node &node, Term start, Term limit,
     return *count;
   auto countWhole = [&] {
     Type wide = node.builder().getI64Type();
-    Term span = limit.cast(wide) - start.cast(wide);
-    span = select(delta < 0, -span, span);
-    return select(span <= 0, 0, (span - 1) / abs(delta.cast(wide)) + 1);
+    Term low = select(delta < 0, limit, start).cast(wide);
+    Term high = select(delta < 0, start, limit).cast(wide);
+    Type natural = node.builder().getIntegerType(64, /*isSigned=*/false);
+    Term span = (high - low).cast(natural);
+    Term count = (span - 1) / abs(delta.cast(wide)).cast(natural) + 1;
+    return select(high <= low, 0, count.cast(wide));
   };
   // As in ONNX Runtime and NumPy, the quotient is not rounded to float32.
   Type f64 = node.builder().getF64Type();

@@ -63,6 +63,15 @@ def check_range():
     g.output(g("Range", 0, 2**60, 2**58))
     g.check(runtime)
 
+    g = Graph("range-wider-than-int64")
+    for operands in [(1 - 2**63, 2**63 - 1, 2**62), (2**63 - 1, -(2**63), -(2**63))]:
+        g.output(g("Range", *map(g.input, operands)), np.int64(range(*operands)))
+    g.check()
+
+    g = Graph("range-too-long")
+    g.output(g("Range", *map(g.input, [0, -(2**63), -1])))
+    g.check_refusal("the number of steps")
+
 
 def check_block_moves():
     g = Graph("block-moves")
