@@ -8,6 +8,7 @@
 #include "QDialect/Codegen/GPU/Passes.h"
 #include "QDialect/Conversion/Passes.h"
 #include "QDialect/Dialect/Transforms/Passes.h"
+#include "QDialect/Support/Size.h"
 #include "QDialect/Target/Cpu.h"
 #include "QDialect/Target/Gpu.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -95,6 +96,7 @@ struct Preparation {
   bool channelsLast = true;
   bool profile = false;
   bool tabulate = false;
+  int64_t elementLimit = 0;
   WidenSumsPassOptions widening = {};
   FoldZeroPointsPassOptions zeroPoints = {};
   OutlineKernelsPassOptions outlining = {};
@@ -116,7 +118,7 @@ static void addToLinalg(OpPassManager &pm, const Preparation &options) {
   functions.addPass(createSplitExtremaPass());
   // Kernels would otherwise cast and pack such weights in every run.
   addFolding(functions, {.widenWeights = true});
-  functions.addPass(createResolveSizesPass());
+  functions.addPass(createResolveSizesPass({options.elementLimit}));
   addCleanup(functions);
   pm.addPass(createOutlineKernelsPass(options.outlining));
   if (options.profile)
@@ -152,6 +154,7 @@ void q::buildToLLVMPipeline(OpPassManager &pm, const ToLLVMOptions &options) {
   Preparation preparation{.channelsLast = options.channelsLast,
                           .profile = options.profile,
                           .tabulate = options.schedule != Schedule::Loops,
+                          .elementLimit = kMaxElements + 1,
                           .zeroPoints = {isa.sumsBytesInWords()}};
   if (!isa.halfDot.empty())
     preparation.widening.keep = {"bf16"};
@@ -206,6 +209,7 @@ void q::buildToROCDLPipeline(OpPassManager &pm, const ToROCDLOptions &options) {
   addFolding(pm.nest<func::FuncOp>());
   addToLinalg(pm, {.channelsLast = options.channelsLast,
                    .profile = options.profile,
+                   .elementLimit = GpuTarget::kElementLimit,
                    .widening = {getContractedTypes(chip)},
                    .outlining = {.fusedRows = MatrixInstruction::kPixels / 2}});
 

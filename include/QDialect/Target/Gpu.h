@@ -46,6 +46,9 @@ struct GpuFamily {
 };
 
 struct GpuTarget {
+  /// Kernels index with 32 bits. This leaves room to round up to whole tiles.
+  static constexpr int64_t kElementLimit = (int64_t{1} << 31) - (1 << 16);
+
   /// Whether `name` is spelled like a GPU, known or not.
   static bool isGpuName(StringRef name) { return name.starts_with("gfx"); }
 

@@ -6,6 +6,7 @@
 #include "QDialect/Codegen/Common/Buffers.h"
 #include "QDialect/Codegen/Common/Loops.h"
 #include "QDialect/Support/Marks.h"
+#include "QDialect/Target/Gpu.h"
 
 namespace mlir::q {
 #define GEN_PASS_DEF_STAGEINPUTSPASS
@@ -15,17 +16,15 @@ namespace mlir::q {
 using namespace mlir;
 using namespace mlir::q;
 
-/// Leaves room to round a count up to whole tiles.
-static constexpr int64_t kElementLimit = (int64_t{1} << 31) - (1 << 16);
-
 static LogicalResult checkElementCount(ImplicitLocOpBuilder &b,
                                        ArrayRef<Size> shape) {
   Size count = getAlignedBytes(b.getI8Type(), shape);
   StringRef problem =
       "a tensor has too many elements for a GPU, which takes under 2^31";
   if (!count.getConstant())
-    b.create<cf::AssertOp>(emitLess(b, count, kElementLimit), problem);
-  else if (count.getOr(0) >= kElementLimit)
+    b.create<cf::AssertOp>(emitLess(b, count, GpuTarget::kElementLimit),
+                           problem);
+  else if (count.getOr(0) >= GpuTarget::kElementLimit)
     return b.emitError(problem);
   return success();
 }

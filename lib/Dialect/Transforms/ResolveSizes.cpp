@@ -37,12 +37,33 @@ static LogicalResult check(GraphBuilder &b, Operation *op,
   return success();
 }
 
+static bool mayGrow(Operation *op) {
+  return !op->hasTrait<Pointwise>() &&
+         !isa<ReduceOp, ReshapeOp, SliceOp, TransposeOp>(op);
+}
+
+/// `count` saturates, so that it cannot wrap around to below the limit.
+static LogicalResult checkCount(GraphBuilder &b, Operation *op, Size count,
+                                int64_t limit) {
+  std::string problem = "a tensor has too many elements for the target, "
+                        "which takes fewer than " +
+                        std::to_string(limit);
+  if (count.getOr(0) >= limit)
+    return op->emitError(problem);
+  if (!count.getConstant())
+    b.checkSizes(count, Requirement::AtMost, limit - 1,
+                 describeOrigin(op) + ": " + problem);
+  return success();
+}
+
 namespace {
 struct ResolveSizes : q::impl::ResolveSizesPassBase<ResolveSizes> {
+  using Base::Base;
   void runOnOperation() override {
     func::FuncOp function = getOperation();
     GraphBuilder b(function);
     SizeTracker sizes(b);
+    DenseSet<std::pair<Block *, Value>> checkedCounts;
     WalkResult result = function.walk([&](Operation *op) -> WalkResult {
       b.setInsertionPoint(op);
       b.setLoc(op->getLoc());
@@ -54,7 +75,14 @@ struct ResolveSizes : q::impl::ResolveSizesPassBase<ResolveSizes> {
       for (const Requirement &requirement : rules.getRequirements())
         if (failed(check(b, op, requirement, symbols)))
           return failure();
-      return success();
+      if (elementLimit == 0 || !mayGrow(op))
+        return success();
+      Size count =
+          getAlignedBytes(b.getI8Type(), sizes.getShape(op->getResult(0)));
+      if (!count.getConstant() &&
+          !checkedCounts.insert({op->getBlock(), count.materialize(b)}).second)
+        return success();
+      return checkCount(b, op, count, elementLimit);
     });
     if (result.wasInterrupted())
       return signalPassFailure();

@@ -5,7 +5,8 @@ include "mlir/Pass/PassBase.td"
 def FoldConstantsPass : Pass<"q-fold-constants", "::mlir::func::FuncOp"> {
   let summary = "Evaluates operations whose operands are constants";
   let description = [{
-    Exact: each operation rounds to its own type, as at run time. A result much
+    Exact: each operation rounds to its own type, as in the evaluator, from which
+    a kernel's float sums and approximated functions may differ. A result much
     larger than the constants it comes from stays unfolded, and so does every
     `q.dequantize` and `q.broadcast`: later passes match them, and kernels compute
     them for free. Weights that are cast to a wider float stay narrow too.
@@ -226,7 +227,14 @@ def ResolveSizesPass : Pass<"q-resolve-sizes", "::mlir::func::FuncOp"> {
     Rewrites each `q.dim` as arithmetic on the sizes of the function's
     arguments, and adds a `cf.assert` for each shape requirement that only run
     time can decide. Kernels rely on these checks.
+
+    `element-limit` also bounds each tensor that may be larger than its operands,
+    since one that is fused has no allocation that could fail.
   }];
+  let options = [
+    Option<"elementLimit", "element-limit", "int64_t", "0",
+           "Unless 0, each tensor must have fewer elements than this">
+  ];
   let dependentDialects = ["::mlir::cf::ControlFlowDialect"];
 }
 
