@@ -15,6 +15,24 @@ target_compile_definitions(RuntimeTests PRIVATE
 add_dependencies(RuntimeTests MockHip MockOldHip)
 set_target_properties(RuntimeTests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# The runtime and its tests once more, under ThreadSanitizer, which excludes the other sanitizers.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND NOT QDIALECT_SANITIZE)
+  get_target_property(runtime QDialectRuntime SOURCES)
+  list(TRANSFORM runtime PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
+  add_executable(RuntimeRaceTests Runtime/DeviceTests.cpp Runtime/RuntimeTests.cpp ${runtime})
+  foreach(property COMPILE_DEFINITIONS RUNTIME_OUTPUT_DIRECTORY)
+    get_target_property(value RuntimeTests ${property})
+    set_target_properties(RuntimeRaceTests PROPERTIES ${property} "${value}")
+  endforeach()
+  set_target_properties(RuntimeRaceTests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_include_directories(RuntimeRaceTests PRIVATE
+    ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/runtime/include)
+  target_compile_options(RuntimeRaceTests PRIVATE -fsanitize=thread -gline-tables-only)
+  target_link_options(RuntimeRaceTests PRIVATE -fsanitize=thread)
+  target_link_libraries(RuntimeRaceTests PRIVATE GTest::gmock GTest::gtest_main)
+  add_dependencies(RuntimeRaceTests MockHip MockOldHip)
+endif()
+
 add_executable(SessionTests Compiler/SessionTests.cpp)
 target_link_libraries(SessionTests PRIVATE QDialectCompiler GTest::gmock GTest::gtest_main)
 set_target_properties(SessionTests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -23,13 +23,23 @@ modules = [source / "test" / "Inputs", build / "python"]
 config.environment["PYTHONPATH"] = os.pathsep.join(map(str, modules))
 config.environment["QDIALECT_COMPILE_CACHE"] = "off"
 
+python = sys.executable
+if config.sanitizer_runtime:
+    config.available_features.add("sanitizers")
+    for name in ["ASAN_OPTIONS", "UBSAN_OPTIONS"]:
+        config.environment[name] = os.environ.get(name, "")
+    # Python loads our libraries late, and leaks. The runtime must find the C++ library's `throw`.
+    preloaded = f"{config.sanitizer_runtime}:{llvm}/lib/libstdc++.so.6"
+    options = config.environment["ASAN_OPTIONS"] + ":detect_leaks=0"
+    python = f"env LD_PRELOAD={preloaded} ASAN_OPTIONS={options} {python}"
+
 # With `--param gpu=CHIP`, `gpu_flags` and %{run-everywhere} use that real GPU.
 config.environment["QDIALECT_TEST_GPU"] = lit_config.params.get("gpu", "")
 for name in ["QDIALECT_HIP_LIBRARY", "QDIALECT_EMULATED_CHIP", "ROCM_PATH", "HIP_VISIBLE_DEVICES"]:
     if name in os.environ:
         config.environment[name] = os.environ[name]
 config.substitutions += [
-    ("%python", sys.executable),
+    ("%python", python),
     ("%{source}", str(source)),
     ("%{build}", str(build)),
     ("%{run-everywhere}", f"{sys.executable} {source}/test/Inputs/run_everywhere.py"),

@@ -57,12 +57,11 @@ static std::shared_ptr<char> allocateZeros(size_t bytes) {
     return {static_cast<char *>(pages),
             [bytes](char *start) { munmap(start, bytes); }};
   }
-  void *block = std::calloc(bytes + kBufferAlignment, 1);
-  if (!block)
+  // With no slack, so that AddressSanitizer sees an access one element too far.
+  void *block = nullptr;
+  if (posix_memalign(&block, kBufferAlignment, std::max<size_t>(bytes, 1)) != 0)
     return nullptr;
-  return {static_cast<char *>(block) +
-              llvm::offsetToAlignedAddr(block, llvm::Align(kBufferAlignment)),
-          [block](char *) { std::free(block); }};
+  return {static_cast<char *>(std::memset(block, 0, bytes)), std::free};
 }
 
 llvm::Expected<Tensor> Tensor::allocate(ElementType type,
