@@ -65,7 +65,7 @@ def describe_rounds(args: argparse.Namespace) -> str:
 
 
 def print_latencies(names: list[str], args: argparse.Namespace) -> None:
-    peers = [] if args.target in CHIPS else args.peers
+    peers = [] if args.target.startswith("gfx") else args.peers
     engines = [name for name in ENGINES if name in (QDIALECT, ONNX_RUNTIME, *peers)]
     settings = timing.Settings(engines, args.target, args.threads, args.rounds, args.seconds)
     with tempfile.TemporaryDirectory() as folder:
