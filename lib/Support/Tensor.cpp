@@ -257,6 +257,9 @@ void q::copyStrided(ArrayRef<int64_t> shape, const Tensor &source,
   // The last axis is a plain loop, since whole weights come through here.
   bool isScalar = shape.empty();
   int64_t length = isScalar ? 1 : shape.back();
+  // An empty tensor may have any number of rows.
+  if (length == 0)
+    return;
   int64_t readStep = isScalar ? 0 : from.strides.back();
   int64_t writeStep = isScalar ? 0 : to.strides.back();
   source.dispatch([&]<typename T>() {
