@@ -62,6 +62,15 @@ evaluateAny(Operation *op, ArrayRef<Tensor> operands,
   return foldScalarOp(op, operands, values);
 }
 
+/// A broadcast in a tiny file could otherwise take any time and memory.
+static bool growsMuch(Value value, ArrayRef<Tensor> operands) {
+  int64_t allowed = int64_t{1} << 16;
+  for (const Tensor &operand : operands)
+    allowed += operand.size();
+  return value.getDefiningOp<ShapedOpInterface>() &&
+         countElements(shapeOf(value)).value_or(INT64_MAX) > allowed;
+}
+
 static std::optional<Tensor> evaluateWithin(Value value, unsigned depth,
                                             DenseMap<Value, Tensor> &values) {
   if (auto known = values.find(value); known != values.end())
@@ -76,6 +85,8 @@ static std::optional<Tensor> evaluateWithin(Value value, unsigned depth,
       return std::nullopt;
     operands.push_back(*known);
   }
+  if (growsMuch(value, operands))
+    return std::nullopt;
   std::optional<Tensor> result =
       llvm::expectedToOptional(evaluateAny(op, operands, values));
   if (result)

@@ -12,7 +12,8 @@ namespace mlir::q {
 /// `index` operand is given as an int64 scalar.
 llvm::Expected<Tensor> evaluateOp(Operation *op, ArrayRef<Tensor> operands);
 
-/// The contents of `value`, if they follow from constants by a short chain.
+/// The contents of `value`, if they follow from constants by a short chain
+/// that makes them not much larger.
 std::optional<Tensor> evaluateConstant(Value value);
 
 /// Gives the result of an operation that has one and no regions, in the
