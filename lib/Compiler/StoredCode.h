@@ -1,5 +1,4 @@
-//===- StoredCode.h - The format of an entry in the compile cache -*- C++
-//-*-===//
+//===- StoredCode.h - An entry of the compile cache -------------*- C++ -*-===//
 
 #ifndef QDIALECT_LIB_COMPILER_STOREDCODE_H
 #define QDIALECT_LIB_COMPILER_STOREDCODE_H

@@ -17,8 +17,6 @@ using namespace mlir::q;
 /// Calls can nest and multiply, so a small file could exhaust stack or time.
 static constexpr size_t kMaxNesting = 48;
 static constexpr int64_t kMaxNestedNodes = int64_t{1} << 18;
-/// NumPy's limit. Kernels take time and stack for each axis.
-static constexpr int64_t kMaxRank = 64;
 
 GraphImporter::GraphImporter(const onnx::ModelProto &model, int opset,
                              StringRef path, Block &entry, Location location)

@@ -10,6 +10,9 @@
 
 namespace mlir::q {
 
+/// NumPy's limit. Kernels take time and stack for each axis.
+constexpr int64_t kMaxRank = 64;
+
 /// The names of one graph or function. A subgraph also sees its parent's.
 class Scope {
 public:

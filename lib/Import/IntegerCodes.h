@@ -1,5 +1,4 @@
-//===- IntegerCodes.h - Stores codes that a model holds in floats *- C++
-//-*-===//
+//===- IntegerCodes.h - Codes that a model holds in floats ------*- C++ -*-===//
 
 #ifndef QDIALECT_LIB_IMPORT_INTEGERCODES_H
 #define QDIALECT_LIB_IMPORT_INTEGERCODES_H

@@ -97,6 +97,10 @@ std::optional<SmallVector<Size>> Node::readSizes(Value tensor) const {
 
 LogicalResult Node::requireShape(ArrayRef<Size> shape) const {
   using enum ShapeRules::Requirement::Relation;
+  // A rule's work can grow as the cube of the rank, so this cannot wait.
+  if (std::ssize(shape) > kMaxRank)
+    return error() << "a shape has rank " << shape.size()
+                   << ", and the limit is " << kMaxRank;
   bool mayOverflow = llvm::any_of(
       shape, [&](Size size) { return dependsOnElements(builder(), size); });
   Size count = 1;

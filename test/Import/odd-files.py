@@ -86,3 +86,6 @@ assert y.ndim == 64 and y.item() == -1
 expect_refusal(parse(f"(float[1, {ones}] x) => (y) {{ y = Neg(x) }}"), "'x' has rank 65")
 growing = parse(f"(float[{ones}] x) => (y) {{ y = Unsqueeze(x, axes) }}", axes=np.int64([0]))
 expect_refusal(growing, "'y' has rank 65, and the limit is 64")
+for node in ["Reshape(x, s)", "Col2Im(x, s, s)"]:
+    model = parse(f"(float[1, 5, N] x, int64[255] s) => (y) {{ y = {node} }}")
+    expect_refusal(model, "a shape has rank 255, and the limit is 64")
