@@ -5,9 +5,9 @@ endif()
 # What -fsanitize=fuzzer-no-link stands for, which would not suit the precompiled header.
 set(coverage -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
 
-add_executable(fuzz-importer FuzzImporter.cpp ProtoMutator.cpp)
+add_executable(fuzz-importer Importer/FuzzImporter.cpp Importer/ProtoMutator.cpp)
 target_link_libraries(fuzz-importer PRIVATE QDialectImport ONNX::onnx protobuf::libprotobuf)
-add_executable(fuzz-npy FuzzNpy.cpp)
+add_executable(fuzz-npy Npy/FuzzNpy.cpp)
 target_link_libraries(fuzz-npy PRIVATE QDialectSupport)
 foreach(fuzzer fuzz-importer fuzz-npy)
   target_compile_options(${fuzzer} PRIVATE ${coverage})

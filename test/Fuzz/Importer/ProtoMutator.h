@@ -1,7 +1,7 @@
 //===- ProtoMutator.h - Changes fields of a model ---------------*- C++ -*-===//
 
-#ifndef QDIALECT_TEST_FUZZ_PROTOMUTATOR_H
-#define QDIALECT_TEST_FUZZ_PROTOMUTATOR_H
+#ifndef QDIALECT_TEST_FUZZ_IMPORTER_PROTOMUTATOR_H
+#define QDIALECT_TEST_FUZZ_IMPORTER_PROTOMUTATOR_H
 
 #include "onnx/onnx_pb.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -11,4 +11,4 @@
 void mutateModel(onnx::ModelProto &model,
                  llvm::ArrayRef<llvm::StringRef> operators, unsigned seed);
 
-#endif // QDIALECT_TEST_FUZZ_PROTOMUTATOR_H
+#endif // QDIALECT_TEST_FUZZ_IMPORTER_PROTOMUTATOR_H
