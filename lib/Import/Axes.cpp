@@ -5,6 +5,9 @@
 using namespace mlir;
 using namespace mlir::q;
 
+/// The arithmetic that places such axes grows as the cube of their number.
+static constexpr int64_t kMaxRunTimeAxes = 16;
+
 FailureOr<SmallVector<Size>> q::readAxes(Node &node, size_t input,
                                          int64_t rank) {
   using enum ShapeRules::Requirement::Relation;
@@ -23,6 +26,10 @@ FailureOr<SmallVector<Size>> q::readAxes(Node &node, size_t input,
   if (std::ssize(*axes) > rank)
     return node.error() << "expected at most " << rank << " axes, got "
                         << axes->size();
+  if (llvm::count_if(*axes, [](Size axis) { return !axis.getConstant(); }) >
+      kMaxRunTimeAxes)
+    return node.error() << "more than " << kMaxRunTimeAxes
+                        << " axes are not known until run time";
   Size repeats = 0;
   for (auto [i, axis] : llvm::enumerate(*axes)) {
     if (failed(node.requireSize(axis, AtLeast, -rank, "an axis")) ||

@@ -164,15 +164,15 @@ static LogicalResult importUnsqueeze(Node &node) {
   if (failed(axes))
     return failure();
   int64_t rank = std::ssize(source) + std::ssize(*axes);
+  SmallVector<Size> shape(rank, 1);
+  if (failed(node.requireShape(shape)))
+    return failure();
   if (axes = readAxes(node, 1, rank); failed(axes))
     return failure();
 
-  SmallVector<Size> shape;
-  for (Size position : numberOtherAxes(*axes, rank)) {
-    Size &size = shape.emplace_back(1);
+  for (auto [size, position] : llvm::zip(shape, numberOtherAxes(*axes, rank)))
     for (int64_t i : llvm::seq(std::ssize(source)))
       size = ifEqual(position, i, source[i], size);
-  }
   return node.define(node.builder().reshape(node.input(0), shape));
 }
 

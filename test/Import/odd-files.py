@@ -85,7 +85,11 @@ ones = ", ".join("1" * 64)
 assert y.ndim == 64 and y.item() == -1
 expect_refusal(parse(f"(float[1, {ones}] x) => (y) {{ y = Neg(x) }}"), "'x' has rank 65")
 growing = parse(f"(float[{ones}] x) => (y) {{ y = Unsqueeze(x, axes) }}", axes=np.int64([0]))
+expect_refusal(growing, "has rank 65, and the limit is 64")
+growing = parse(f"(float[{ones}] x, int64[1, 1] i) => (y) {{ y = Gather(x, i) }}")
 expect_refusal(growing, "'y' has rank 65, and the limit is 64")
+unplaced = parse("(float[3] x, int64[17] axes) => (y) { y = Unsqueeze(x, axes) }")
+expect_refusal(unplaced, "more than 16 axes are not known until run time")
 for node in ["Reshape(x, s)", "Col2Im(x, s, s)"]:
     model = parse(f"(float[1, 5, N] x, int64[255] s) => (y) {{ y = {node} }}")
     expect_refusal(model, "a shape has rank 255, and the limit is 64")

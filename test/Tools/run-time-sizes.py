@@ -17,7 +17,8 @@ CASES = [
     (SORT, 3, 4, "the number of elements to take"),
     (SORT, 3, -1, "the number of elements to take"),
     (IOTA, 3, -1, "q.iota"),
-    (IOTA, 3, 2**61, "memory"),
+    (IOTA, 3, 2**47, "memory"),
+    (IOTA, 3, 2**61, "a tensor"),
 ]
 COMMAND = ["q-run", "model.mlir", "--input=x.npy", "--input=size.npy"]
 
