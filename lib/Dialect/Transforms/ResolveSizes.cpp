@@ -46,8 +46,8 @@ static bool mayGrow(Operation *op) {
 static LogicalResult checkCount(GraphBuilder &b, Operation *op, Size count,
                                 int64_t limit) {
   std::string problem = "a tensor has too many elements for the target, "
-                        "which takes fewer than " +
-                        std::to_string(limit);
+                        "which takes at most " +
+                        std::to_string(limit - 1);
   if (count.getOr(0) >= limit)
     return op->emitError(problem);
   if (!count.getConstant())

@@ -2,7 +2,7 @@
 // RUN: q-opt %s --q-resolve-sizes --split-input-file | not grep 'too many'
 
 // CHECK-LABEL: func @equal_counts_are_checked_once(
-// CHECK:         cf.assert {{.+}}a tensor has too many elements for the target, which takes fewer than 1024
+// CHECK:         cf.assert {{.+}}a tensor has too many elements for the target, which takes at most 1023
 // CHECK-NOT:     too many
 // CHECK:         return
 func.func @equal_counts_are_checked_once(%x: tensor<?xf32>, %y: tensor<f32>) -> tensor<?x3xf32> {
@@ -24,7 +24,7 @@ func.func @nothing_grows_too_far(%x: tensor<?xf32>) -> (tensor<?xf32>, tensor<96
 // -----
 
 func.func @known_size() -> tensor<1024xi64> {
-  // expected-error @+1 {{a tensor has too many elements for the target, which takes fewer than 1024}}
+  // expected-error @+1 {{a tensor has too many elements for the target, which takes at most 1023}}
   %0 = q.iota [1024] : tensor<1024xi64>
   return %0 : tensor<1024xi64>
 }
