@@ -20,3 +20,10 @@ f.conv([("?", 0), 4, 5], [4, 1, 1])
 f.conv([1, 35, 8, 7], [35, 1, 3, 3], ("f32", "f32"), pads=[1, 1, 1, 1], constant=False)
 f.conv([1, 6, 9], [6, 1, 4], ("bf16", "bf16"), strides=[3])
 f.verify("gfx1100")
+
+# Two products less the weights' correction, which LLVM must not take for a dot product.
+f = Function()
+for stride in [1, 2]:
+    for length in [4, 5, ("?", 10)]:
+        f.conv([("?", 1), 16, length], [16, 1, 2], ("i8", "i8"), [[]], strides=[stride])
+f.verify("gfx942", "gfx1030", "gfx1100")

@@ -15,6 +15,7 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/SubtargetFeature.h"
 
 #include <mutex>
 
@@ -42,8 +43,12 @@ createMachine(ROCDL::ROCDLTargetAttr target) {
       llvm::TargetRegistry::lookupTarget(triple, problem);
   if (!backend)
     return makeError("{0}", problem);
+  // With the unsigned byte dots, which no schedule uses, LLVM 21 makes dots out
+  // of scalar products and takes `a * b - c + d * e` for a sum (its PR 198412).
+  llvm::SubtargetFeatures features(target.getFeatures());
+  features.AddFeature("dot7-insts", /*Enable=*/false);
   return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
-      triple, target.getChip(), target.getFeatures(), {}, llvm::Reloc::PIC_));
+      triple, target.getChip(), features.getString(), {}, llvm::Reloc::PIC_));
 }
 
 /// Null if the module has another.
